@@ -93,6 +93,10 @@ pub struct Finding {
     /// The claim at the root of a storage finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claim: Option<String>,
+    /// Whether the fault is over. Only `explain` shows such a finding, so it is never stored.
+    #[serde(skip_deserializing, skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    pub recovered: bool,
     /// The same for one fault in every replica and cluster.
     pub fingerprint: String,
     /// When this episode began.
@@ -121,6 +125,7 @@ impl Finding {
             runtime: None,
             frame: None,
             claim: None,
+            recovered: false,
             fingerprint,
             since: None,
             summary_without_log: None,
