@@ -27,6 +27,7 @@ fn measure(bencher: Bencher, log: &str) {
     let redactor = &Redactor::default();
     let context = Context {
         exit_code: Some(2),
+        ended_at: None,
         rules: &[],
         redactor,
     };

@@ -10,6 +10,7 @@ libfuzzer_sys::fuzz_target!(|log: &[u8]| {
     let redactor = &Redactor::default();
     let context = Context {
         exit_code: None,
+        ended_at: None,
         rules: &[],
         redactor,
     };

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use super::{Failure, output::Format, policy_file};
 use crate::{
     api::{Finding, Frame},
+    cluster::dump,
     logs::{self, Tail},
 };
 
@@ -21,13 +22,13 @@ const READ_BYTES: usize = 64 * 1024;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  kubectl logs --previous web-0 | crashlens classify --exit-code 1"
+    after_help = "Example:\n  kubectl logs --previous --timestamps web-0 | crashlens classify --exit-code 1"
 )]
 pub struct Args {
     /// The log, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
-    /// The container's exit code. With 0, 137 or 143 only an unmistakably fatal error counts
+    /// The container's exit code. With 0, 137 or 143 an error must be fatal or, with 0, the last word
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     exit_code: Option<i32>,
     /// A CrashPolicy whose rules and redact patterns apply
@@ -47,6 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let log = read(&args.file).map_err(Failure::Input)?;
     let context = logs::Context {
         exit_code: args.exit_code,
+        ended_at: None,
         rules: &policy.rules_for(args.container.as_deref()),
         redactor: &policy.redactor,
     };
@@ -72,7 +74,8 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     tail(stdin).context("cannot read the log from standard input")
 }
 
-fn tail(mut source: impl Read) -> io::Result<Vec<u8>> {
+fn tail(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut source = dump::as_utf8(source);
     let mut tail = Tail::new(TAIL_BYTES);
     let mut chunk = vec![0; READ_BYTES];
     loop {

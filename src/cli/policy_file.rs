@@ -34,7 +34,7 @@ pub fn compile(path: &Path) -> Result<Compiled> {
 
 fn parse(bytes: &[u8]) -> Result<Compiled> {
     let mut decoded = Vec::new();
-    dump::as_utf8(bytes)?.read_to_end(&mut decoded)?;
+    dump::as_utf8(bytes).read_to_end(&mut decoded)?;
     // A line that was pasted along is emptied, so that errors name the right one.
     let text: String = String::from_utf8_lossy(&decoded)
         .split_inclusive('\n')
@@ -125,7 +125,6 @@ mod tests {
             WHOLE.into(),
             format!("\u{feff}{}", WHOLE.replace('\n', "\r\n")).into_bytes(),
             utf16.collect(),
-            WHOLE.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             format!("$ cat policy.yaml\n{WHOLE}$ \n").into_bytes(),
             format!("root@node:~# cat policy.yaml\n{WHOLE}root@node:~#").into_bytes(),
             format!("```yaml\n{WHOLE}```\n").into_bytes(),

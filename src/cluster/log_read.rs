@@ -25,8 +25,12 @@ const DEADLINE: Duration = Duration::from_secs(15);
 const LAST_LINE_LAG: SignedDuration = SignedDuration::from_secs(3);
 const MAX_STAMP_BYTES: usize = "2026-03-14T07:17:28.123456789+00:00".len();
 
+/// Lines that arrive this close together share a timestamp, so that a flood fits in what is kept.
+const STAMP_INTERVAL: SignedDuration = SignedDuration::from_millis(20);
+
 /// The end of what an instance wrote.
 pub struct Log {
+    /// A line that is only a timestamp says when the lines after it arrived.
     pub text: Vec<u8>,
     pub first_line_at: Option<Timestamp>,
     /// Whether it was asked for as `previous`, and so is surely a dead instance's.
@@ -109,7 +113,7 @@ async fn fetch(client: &Client, death: &Death<'_>, previous: bool) -> Result<Log
         .unwrap_or(Err(LogGap::Unreachable))
 }
 
-/// Takes the kubelet's timestamps off a stream of lines.
+/// Takes the kubelet's timestamps off a stream of lines, and keeps a few on lines of their own.
 ///
 /// The kubelet sends status 200 before it asks the runtime, so its errors arrive as the body.
 /// Only the program's own lines have a timestamp.
@@ -118,6 +122,7 @@ struct Unstamped {
     /// The part of the current line's timestamp seen so far; `None` once past it.
     stamp: Option<Vec<u8>>,
     first_stamp: Option<Timestamp>,
+    kept_stamp: Option<Timestamp>,
 }
 
 impl Unstamped {
@@ -126,6 +131,7 @@ impl Unstamped {
             tail: Tail::new(KEPT_BYTES),
             stamp: Some(Vec::new()),
             first_stamp: None,
+            kept_stamp: None,
         }
     }
 
@@ -146,7 +152,12 @@ impl Unstamped {
             stamp.extend_from_slice(part);
             if end.is_some() {
                 let text = str::from_utf8(stamp.trim_ascii_end()).map_err(|_| LogGap::Gone)?;
-                let time = text.parse().map_err(|_| LogGap::Gone)?;
+                let time: Timestamp = text.parse().map_err(|_| LogGap::Gone)?;
+                let is_near = |kept| time.duration_since(kept).abs() < STAMP_INTERVAL;
+                if !self.kept_stamp.is_some_and(is_near) {
+                    self.tail.push(format!("{time:.9}\n").as_bytes());
+                    self.kept_stamp = Some(time);
+                }
                 self.first_stamp.get_or_insert(time);
                 self.stamp = None;
             }
@@ -174,14 +185,15 @@ mod tests {
     }
 
     #[test]
-    fn timestamps_come_off_wherever_the_chunks_end() {
+    fn timestamps_are_thinned_out_wherever_the_chunks_end() {
         let body = b"2026-03-14T07:17:28.123456789Z one two\n\
-                     2026-03-14T08:17:28.000000000+01:00 \n\
+                     2026-03-14T08:17:28.130000000+01:00 \n\
                      2026-03-14T07:17:29.000000000Z \tno newline";
         for chunk_size in 1..=body.len() {
             assert_eq!(
                 unstamp(body, chunk_size).unwrap(),
-                b"one two\n\n\tno newline"
+                b"2026-03-14T07:17:28.123456789Z\none two\n\n\
+                  2026-03-14T07:17:29.000000000Z\n\tno newline"
             );
         }
         assert_eq!(unstamp(b"", 1).unwrap(), b"");
@@ -202,6 +214,10 @@ mod tests {
     #[test]
     fn a_program_may_print_what_the_kubelet_would() {
         let body = b"2026-03-14T07:17:28.123456789Z failed to open log file x\n";
-        assert_eq!(unstamp(body, 7).unwrap(), b"failed to open log file x\n");
+        assert!(
+            unstamp(body, 7)
+                .unwrap()
+                .ends_with(b"\nfailed to open log file x\n")
+        );
     }
 }

@@ -47,13 +47,17 @@ pub fn recent<'a, 'b>(lines: &'a [&'b str]) -> &'a [&'b str] {
 
 /// The last entries of `lines`, oldest first.
 pub fn entries(lines: &[&str]) -> Vec<Entry> {
+    last_entries(lines, MAX_ENTRIES)
+}
+
+pub fn last_entries(lines: &[&str], count: usize) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::new();
     // A trace may reach back for its header, but not into another trace.
     let mut floor = 0;
     let mut at = 0;
     while at < lines.len() {
-        if entries.len() >= 2 * MAX_ENTRIES {
-            entries.drain(..MAX_ENTRIES);
+        if entries.len() >= 2 * count {
+            entries.drain(..count);
         }
         if let Some(trace) = trace::parse(&lines[floor..], at - floor) {
             let trace = trace.shifted(floor);
@@ -82,7 +86,7 @@ pub fn entries(lines: &[&str]) -> Vec<Entry> {
         }
         at += 1;
     }
-    entries.split_off(entries.len().saturating_sub(MAX_ENTRIES))
+    entries.split_off(entries.len().saturating_sub(count))
 }
 
 fn continues(first: &str, line: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use super::{
+    Rule,
     cues::{Cue, Cues},
     entry::{self, Entry},
     framing, json,
@@ -45,6 +46,14 @@ pub struct Clue {
     pub span: Range<usize>,
 }
 
+/// The first of a policy's rules that matches one of an event's lines.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleMatch {
+    /// Its place in the policy.
+    pub index: usize,
+    pub line: usize,
+}
+
 #[derive(Debug)]
 pub struct Event<'a> {
     pub severity: Severity,
@@ -61,6 +70,7 @@ pub struct Event<'a> {
     /// Whether a logger wrote it.
     pub is_record: bool,
     pub clock: Option<u32>,
+    pub rule: Option<RuleMatch>,
 }
 
 impl<'a> Event<'a> {
@@ -77,6 +87,7 @@ impl<'a> Event<'a> {
             frames: Vec::new(),
             is_record: record::is_record(first),
             clock: record::clock(first),
+            rule: None,
         };
         let level = match &entry.trace {
             Some(trace) => {
@@ -89,6 +100,25 @@ impl<'a> Event<'a> {
         event.find_clue(level);
         event.read_frames();
         event.severity = event.judge(level, entry.trace.as_ref().map(|trace| trace.fate));
+        event
+    }
+
+    /// Like [`Self::read`], but a line that one of `rules` matches is never routine.
+    pub fn read_with(rules: &[Rule], lines: &[&'a str], entry: &Entry) -> Self {
+        let mut event = Self::read(lines, entry);
+        event.rule = rules.iter().enumerate().find_map(|(index, rule)| {
+            let line = (entry.lines.clone()).rfind(|&at| rule.pattern.is_match(lines[at]))?;
+            Some(RuleMatch { index, line })
+        });
+        if event.rule.is_some() && event.severity == Severity::Routine {
+            let is_calm = event.cues.has(Cue::Tolerated)
+                || record::level(lines[entry.lines.start]).is_some_and(|it| it < Level::Error);
+            event.severity = if is_calm {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+        }
         event
     }
 
@@ -151,7 +181,7 @@ impl<'a> Event<'a> {
         }
         for block in &record.blocks {
             let framed = framing::lines(block);
-            let inner: Vec<&str> = framed.iter().map(AsRef::as_ref).collect();
+            let inner = framing::texts(&framed);
             for entry in entry::entries(&inner) {
                 self.add_entry(&entry, |index| (at, inner[index].to_owned().into()));
             }

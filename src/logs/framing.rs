@@ -2,14 +2,25 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{label, record, redact::REDACTED, text::strip_escapes};
 
+/// A line that the program wrote, and what its wrapping said about it.
+#[derive(Clone, Debug, Default)]
+pub struct Line<'a> {
+    pub text: Cow<'a, str>,
+    /// When the container runtime read it, which can be long after it was printed.
+    pub arrived: Option<Timestamp>,
+    pub is_stderr: Option<bool>,
+    /// The time of day in a prefix that may be the program's own.
+    pub clock: Option<u32>,
+}
+
 /// A piece of output with the container runtime's wrapping removed.
 struct Piece<'a> {
-    text: Cow<'a, str>,
-    is_stderr: bool,
+    line: Line<'a>,
     /// Runtimes split long lines; the rest is in this stream's next piece.
     is_partial: bool,
 }
@@ -18,32 +29,45 @@ struct Piece<'a> {
 struct DockerLine {
     log: String,
     stream: String,
+    #[serde(default)]
+    time: String,
 }
 
-/// The lines of `text` that aren't blank.
-pub fn lines(text: &str) -> Vec<Cow<'_, str>> {
+/// The lines of `text` that aren't blank. A timestamp holds until the next one.
+pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
-    let mut unfinished = [String::new(), String::new()];
+    let mut unfinished: [Option<Line>; 2] = [None, None];
+    let mut arrived = None;
     for raw in split(text) {
-        let piece = unwrap(raw);
-        let held = &mut unfinished[usize::from(piece.is_stderr)];
-        if piece.is_partial {
-            held.push_str(&piece.text);
-        } else if held.is_empty() {
-            lines.push(piece.text);
+        let Piece {
+            mut line,
+            is_partial,
+        } = unwrap(raw);
+        arrived = line.arrived.or(arrived);
+        line.arrived = arrived;
+        let held = &mut unfinished[usize::from(line.is_stderr == Some(true))];
+        if let Some(start) = held.take() {
+            line.text = Cow::Owned(start.text.into_owned() + &line.text);
+        }
+        if is_partial {
+            *held = Some(line);
         } else {
-            lines.push(Cow::Owned(std::mem::take(held) + &piece.text));
+            lines.push(line);
         }
     }
-    lines.extend(unfinished.map(Cow::Owned));
-    lines.iter_mut().for_each(trim_end);
-    lines.retain(|line| !line.is_empty());
+    lines.extend(unfinished.into_iter().flatten());
+    lines.iter_mut().for_each(|line| trim_end(&mut line.text));
+    lines.retain(|line| !line.text.is_empty());
     strip_uniform_timestamps(&mut lines);
     strip_uniform_labels(&mut lines);
     if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
         hide_private_keys(&mut lines);
     }
     lines
+}
+
+pub fn texts<'a>(lines: &'a [Line]) -> Vec<&'a str> {
+    lines.iter().map(|line| &*line.text).collect()
 }
 
 /// A lone carriage return ends a line too: progress bars redraw with it.
@@ -56,12 +80,16 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
 fn unwrap(raw: &str) -> Piece<'_> {
     let raw = raw.trim_matches(['\0', '\u{feff}']);
     if raw.starts_with("{\"log\":")
-        && let Ok(DockerLine { log, stream }) = serde_json::from_str(raw)
+        && let Ok(DockerLine { log, stream, time }) = serde_json::from_str(raw)
     {
         return Piece {
             is_partial: !log.ends_with('\n'),
-            is_stderr: stream == "stderr",
-            text: Cow::Owned(strip_escapes(log.trim_end_matches(['\r', '\n'])).into()),
+            line: Line {
+                text: Cow::Owned(strip_escapes(log.trim_end_matches(['\r', '\n'])).into()),
+                arrived: time.parse().ok(),
+                is_stderr: Some(stream == "stderr"),
+                clock: None,
+            },
         };
     }
     let mut text = strip_escapes(raw);
@@ -70,22 +98,25 @@ fn unwrap(raw: &str) -> Piece<'_> {
         text = Cow::Owned(text.replace('\u{a0}', " "));
     }
     let rest = without_source(&text);
-    let (rest, tag) = match split_timestamp(rest) {
+    let (rest, tag, arrived) = match split_timestamp(rest) {
         Some((stamp, after)) => match cri_tag(after) {
-            Some((tag, after)) => (after, tag),
-            None if has_nanoseconds(stamp) => (after, ""),
-            None => (rest, ""),
+            Some((tag, after)) => (after, tag, stamp.parse().ok()),
+            None if has_nanoseconds(stamp) => (after, "", stamp.parse().ok()),
+            None => (rest, "", None),
         },
-        None => (rest, ""),
+        None => (rest, "", None),
     };
-    let (is_stderr, is_partial) = (tag.starts_with("stderr"), tag.ends_with('P'));
+    let is_stderr = (!tag.is_empty()).then(|| tag.starts_with("stderr"));
+    let is_partial = tag.ends_with('P');
     let prefix = text.len() - rest.len();
     drop_prefix(&mut text, prefix);
-    Piece {
+    let line = Line {
         text,
+        arrived,
         is_stderr,
-        is_partial,
-    }
+        clock: None,
+    };
+    Piece { line, is_partial }
 }
 
 /// Removes the name of the writer: `[pod/web-0/app] `, Compose's `web-1  | `, PyTorch's `[rank0]: `.
@@ -164,9 +195,9 @@ fn cri_tag(text: &str) -> Option<(&str, &str)> {
 }
 
 /// A timestamp on every line is a collector's, unless a level always follows as in a logger's.
-fn strip_uniform_timestamps(lines: &mut Vec<Cow<str>>) {
+fn strip_uniform_timestamps(lines: &mut Vec<Line>) {
     const SAMPLE: usize = 50;
-    let lacks_level = |line: &Cow<str>| {
+    let lacks_level = |Line { text: line, .. }: &Line| {
         split_timestamp(line).is_some_and(|(_, rest)| {
             // A runtime's own first words look like a level, but no logger stamped them.
             let is_runtimes = ["panic: ", "fatal error: "]
@@ -175,29 +206,37 @@ fn strip_uniform_timestamps(lines: &mut Vec<Cow<str>>) {
             is_runtimes || record::is_record(rest) || record::level(line).is_none()
         })
     };
-    if lines.iter().all(|line| split_timestamp(line).is_some())
+    if lines
+        .iter()
+        .all(|line| split_timestamp(&line.text).is_some())
         && lines.iter().rev().take(SAMPLE).any(lacks_level)
     {
         for line in lines.iter_mut() {
-            let rest = split_timestamp(line).map_or(line.len(), |(_, rest)| rest.len());
-            drop_prefix(line, line.len() - rest);
+            let length = line.text.len();
+            let rest = split_timestamp(&line.text).map_or(length, |(_, rest)| rest.len());
+            drop_header(line, length - rest);
         }
-        lines.retain(|line| !line.trim_ascii().is_empty());
+        lines.retain(|line| !line.text.trim_ascii().is_empty());
     }
 }
 
 /// Supervisors and journals put their child's name on every line, where it would hide a trace.
-fn strip_uniform_labels(lines: &mut Vec<Cow<str>>) {
-    let lengths = lines.iter().map(|line| label::length(line));
+fn strip_uniform_labels(lines: &mut Vec<Line>) {
+    let lengths = lines.iter().map(|line| label::length(&line.text));
     if let Some(lengths) = lengths
         .collect::<Option<Vec<_>>>()
         .filter(|all| all.len() > 1)
     {
         for (line, bytes) in lines.iter_mut().zip(lengths) {
-            drop_prefix(line, bytes);
+            drop_header(line, bytes);
         }
-        lines.retain(|line| !line.trim_ascii().is_empty());
+        lines.retain(|line| !line.text.trim_ascii().is_empty());
     }
+}
+
+fn drop_header(line: &mut Line, bytes: usize) {
+    line.clock = line.clock.or(record::clock(&line.text[..bytes]));
+    drop_prefix(&mut line.text, bytes);
 }
 
 fn trim_end(line: &mut Cow<str>) {
@@ -216,10 +255,10 @@ fn drop_prefix(line: &mut Cow<str>, bytes: usize) {
 
 /// A key's body spans lines, so it must go before lines are quoted one at a time. Either marker
 /// is enough, as the log may start or end inside the key.
-fn hide_private_keys(lines: &mut [Cow<str>]) {
-    let hide_after = |marker: &str, lines: &mut dyn Iterator<Item = &mut Cow<str>>| {
+fn hide_private_keys(lines: &mut [Line]) {
+    let hide_after = |marker: &str, lines: &mut dyn Iterator<Item = &mut Line>| {
         let mut inside = false;
-        for line in lines {
+        for Line { text: line, .. } in lines {
             if line.contains("PRIVATE KEY") {
                 inside = line.matches("PRIVATE KEY").count() == 1 && line.contains(marker);
             } else if inside && is_key_body(line) {
@@ -245,6 +284,10 @@ fn is_key_body(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn lines(text: &str) -> Vec<Cow<'_, str>> {
+        super::lines(text).into_iter().map(|it| it.text).collect()
+    }
 
     #[test]
     fn removes_what_collectors_add() {

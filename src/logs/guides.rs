@@ -6,6 +6,8 @@ pub fn guide(reason: &Reason) -> Option<&'static Guide> {
     GUIDES.iter().find(|guide| guide.reason == *reason)
 }
 
+pub const EMPTY_LOG_ADVICE: &str = "The program wrote nothing. Check the container's command and args, what its exit code means to this program, and whether it logs to a file instead of standard output.";
+
 pub const GUIDES: &[Guide] = &[
     Guide {
         reason: Reason::OutOfMemory,

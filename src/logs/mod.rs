@@ -8,7 +8,6 @@
 mod choice;
 mod cues;
 mod describe;
-mod encoding;
 mod entry;
 mod event;
 mod fingerprint;
@@ -31,11 +30,11 @@ mod trace;
 #[cfg(test)]
 mod tests;
 
+use jiff::Timestamp;
 use regex::Regex;
 
 use self::{
-    choice::Suspect,
-    cues::Cue,
+    choice::{Late, Suspect},
     describe::Describer,
     entry::Entry,
     event::{Event, Severity},
@@ -44,7 +43,7 @@ use self::{
 pub use self::{fingerprint::fingerprint, guides::GUIDES, redact::Redactor, tail::Tail, text::cut};
 use crate::api::{Confidence, Finding, Reason};
 
-/// A policy's own signature, tried before the built-in ones.
+/// A policy's own signature, which beats the built-in ones where both could name the ending.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: String,
@@ -59,6 +58,7 @@ pub struct Rule {
 #[derive(Clone, Copy, Debug)]
 pub struct Context<'a> {
     pub exit_code: Option<i32>,
+    pub ended_at: Option<Timestamp>,
     pub rules: &'a [Rule],
     pub redactor: &'a Redactor,
 }
@@ -73,22 +73,41 @@ pub struct Verdict {
     pub last_error: Option<Finding>,
 }
 
-/// Names the error that ended the process which wrote `log`.
+/// Names the error that ended the process which wrote `log`. Bytes that aren't UTF-8 are replaced.
 pub fn classify(log: &[u8], context: &Context) -> Verdict {
-    let text = encoding::decode(log);
+    let text = String::from_utf8_lossy(log);
     let is_gzip = log.starts_with(&[0x1f, 0x8b]);
-    let is_binary = is_gzip || encoding::is_binary(&text);
-    let framed = framing::lines(if is_binary { "" } else { &text });
-    let lines: Vec<&str> = framed.iter().map(AsRef::as_ref).collect();
-    let mut verdict = by_rule(&lines, context).unwrap_or_else(|| {
-        let why_unknown = match (is_binary, lines.is_empty()) {
-            (true, _) if is_gzip => "The log is compressed with gzip; unpack it first",
-            (true, _) => "The log is binary data, not text",
-            (false, true) => "The log is empty",
-            (false, false) => "The log doesn't show the cause",
-        };
-        by_signature(entry::recent(&lines), why_unknown, context)
-    });
+    let is_binary = is_gzip || text::is_binary(&text);
+    let mut framed = framing::lines(if is_binary { "" } else { &text });
+    choice::rejoin_last_trace(&mut framed);
+    let lines = framing::texts(&framed);
+    let why_unknown = match (is_binary, lines.is_empty()) {
+        (true, _) if is_gzip => "The log is compressed with gzip; unpack it first",
+        (true, _) => "The log is binary data, not text",
+        (false, true) => "The log is empty",
+        (false, false) => "The log doesn't show the cause",
+    };
+    let ended_soon = choice::ends_soon_after(&framed, context.ended_at);
+    let judge = |lines: &[&str]| judge(entry::recent(lines), why_unknown, ended_soon, context);
+    let mut verdict = judge(&lines);
+    if let Some(Late { lines, is_certain }) = choice::without_late_output(&framed, &lines, context)
+        && (is_certain || verdict.finding.reason == Reason::Unknown)
+    {
+        let mut late = judge(&lines);
+        let Finding {
+            reason, confidence, ..
+        } = &mut late.finding;
+        // A guess at the cause on top of a guess at the order is no answer.
+        if is_certain || *confidence > Confidence::Low || *reason == Reason::Unknown {
+            if !is_certain {
+                *confidence = Confidence::Medium.min(*confidence);
+            }
+            verdict = late;
+        }
+    }
+    if lines.is_empty() && !is_binary {
+        verdict.finding.advice = guides::EMPTY_LOG_ADVICE.to_owned();
+    }
     verdict.finding.exit_code = context.exit_code;
     verdict
 }
@@ -109,55 +128,42 @@ pub fn classify_message(message: &str, redactor: &Redactor) -> Option<Finding> {
     Some(finding)
 }
 
-fn by_rule(lines: &[&str], context: &Context) -> Option<Verdict> {
-    let (rule, line) = context.rules.iter().find_map(|rule| {
-        let line = lines.iter().rposition(|line| rule.pattern.is_match(line))?;
-        Some((rule, line))
-    })?;
+fn judge(lines: &[&str], why_unknown: &str, ended_soon: bool, context: &Context) -> Verdict {
     let describer = Describer {
         lines,
         redactor: context.redactor,
     };
-    Some(named(&describer, describer.rule(rule, line), line))
-}
-
-fn by_signature(lines: &[&str], why_unknown: &str, context: &Context) -> Verdict {
-    let describer = Describer {
-        lines,
-        redactor: context.redactor,
-    };
-    let suspects = choice::suspects(lines, &entry::entries(lines), context.exit_code);
+    let suspects = choice::suspects(lines, &entry::entries(lines), context);
     let events = suspects.iter().map(|suspect| &suspect.event);
     let is_error = |event: &&Event| event.severity >= Severity::Error;
     let errors: Vec<&Event> = events
         .filter(|event| is_error(event) || event.clue.is_some())
         .collect();
-    let describe =
-        |suspect: &Suspect, confidence| describer.event(&suspect.event, &errors, confidence);
-    let culprit = choice::culprit(&suspects, context.exit_code);
+    let describe = |suspect: &Suspect, confidence| match suspect.event.rule {
+        Some(matched) => {
+            let mut finding = describer.rule(context.rules.get(matched.index)?, matched.line);
+            finding.confidence = confidence;
+            Some((finding, matched.line))
+        }
+        None => describer.event(&suspect.event, &errors, confidence),
+    };
+    let culprit = choice::culprit(&suspects, context.exit_code, ended_soon);
     if let Some((finding, line)) =
         culprit.and_then(|(suspect, confidence)| describe(suspect, confidence))
     {
         return named(&describer, finding, line);
     }
     let last_error =
-        choice::last_error(&suspects).and_then(|suspect| describe(suspect, Confidence::Low));
+        choice::last_known_error(&suspects).and_then(|suspect| describe(suspect, Confidence::Low));
     Verdict {
         finding: describer.unknown(
             why_unknown,
-            most_telling(errors.iter().copied().filter(is_error)),
+            choice::most_telling_error(lines, &suspects),
             context.exit_code,
         ),
         excerpt: describer.excerpt(lines.len().saturating_sub(1), None),
         last_error: last_error.map(|(finding, _)| finding),
     }
-}
-
-/// The newest error, unless it is only a farewell or a hint that follows one.
-fn most_telling<'e, 'a>(errors: impl Iterator<Item = &'e Event<'a>>) -> Option<&'e Event<'a>> {
-    const NEWEST: usize = 4;
-    let is_telling = |it: &Event| it.cues.has(Cue::Failure) && !it.cues.has(Cue::Advice);
-    errors.take(NEWEST).min_by_key(|error| !is_telling(error))
 }
 
 fn named(describer: &Describer, finding: Finding, line: usize) -> Verdict {

@@ -5,8 +5,6 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use memchr::{memchr, memmem, memrchr};
 
-use super::encoding::{SNIFF_BYTES, Utf16};
-
 const RUNNING_GOROUTINE: &str = " [running]:";
 
 /// What runtimes print at the top of a dump that can run to megabytes.
@@ -35,24 +33,15 @@ static OPENINGS: LazyLock<Option<AhoCorasick>> =
 #[derive(Debug)]
 pub struct Tail {
     capacity: usize,
-    encoding: Encoding,
     dump_top: Vec<u8>,
     recent: Vec<u8>,
     starts_mid_line: bool,
-}
-
-#[derive(Debug)]
-enum Encoding {
-    Undecided(Vec<u8>),
-    Utf8,
-    Utf16(Utf16),
 }
 
 impl Tail {
     pub fn new(capacity: usize) -> Self {
         Self {
             capacity,
-            encoding: Encoding::Undecided(Vec::new()),
             dump_top: Vec::new(),
             recent: Vec::new(),
             starts_mid_line: false,
@@ -62,25 +51,12 @@ impl Tail {
     /// Adds the next bytes of the log. Chunks may end anywhere.
     pub fn push(&mut self, bytes: &[u8]) {
         for chunk in bytes.chunks((self.capacity / 4).max(1)) {
-            match &mut self.encoding {
-                Encoding::Utf8 => self.append(chunk),
-                Encoding::Utf16(utf16) => {
-                    let text = utf16.convert(chunk);
-                    self.append(text.as_bytes());
-                }
-                Encoding::Undecided(start) => {
-                    start.extend_from_slice(chunk);
-                    if start.len() >= SNIFF_BYTES {
-                        self.decide_encoding();
-                    }
-                }
-            }
+            self.append(chunk);
         }
     }
 
-    /// What was kept, with UTF-16 converted to UTF-8.
+    /// What was kept.
     pub fn finish(mut self) -> Vec<u8> {
-        self.decide_encoding();
         if self.dump_top.len() + self.recent.len() > self.capacity {
             self.drop_oldest();
         }
@@ -92,14 +68,6 @@ impl Tail {
         }
         self.recent.splice(..0, self.dump_top);
         self.recent
-    }
-
-    fn decide_encoding(&mut self) {
-        if let Encoding::Undecided(start) = &mut self.encoding {
-            let start = std::mem::take(start);
-            self.encoding = Utf16::detect(&start).map_or(Encoding::Utf8, Encoding::Utf16);
-            self.push(&start);
-        }
     }
 
     fn append(&mut self, bytes: &[u8]) {
@@ -201,12 +169,5 @@ mod tests {
         let log = format!("{}disk full\n", "word ".repeat(100_000));
         let kept = kept(log.as_bytes(), 1024, 4096);
         assert!(kept.starts_with("word ") && kept.ends_with("disk full\n"));
-    }
-
-    #[test]
-    fn utf16_survives_chunks_that_split_a_character() {
-        let units = "\u{feff}naïve 🦀 crash\n".encode_utf16();
-        let log: Vec<u8> = units.flat_map(u16::to_le_bytes).collect();
-        assert_eq!(kept(&log, 1024, 3), "\u{feff}naïve 🦀 crash\n");
     }
 }

@@ -1,6 +1,9 @@
 //! Small operations on text that never split a character.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use regex::Regex;
 
@@ -32,6 +35,32 @@ pub fn cut_around(text: &str, focus: usize, max_bytes: usize) -> String {
 /// The longest prefix of at most `max_bytes`.
 pub fn head(text: &str, max_bytes: usize) -> &str {
     &text[..text.floor_char_boundary(max_bytes)]
+}
+
+/// The same for lines that differ only in their times, counters and ids.
+pub fn shape(line: &str) -> u64 {
+    const TELLING_BYTES: usize = 200;
+    let mut hasher = DefaultHasher::new();
+    let words = head(line, TELLING_BYTES).split(|c: char| !c.is_alphanumeric());
+    words
+        .filter(|word| !word.bytes().all(|b| b.is_ascii_hexdigit()))
+        .filter(|word| !word.bytes().any(|b| b.is_ascii_digit()))
+        .for_each(|word| word.hash(&mut hasher));
+    hasher.finish()
+}
+
+/// Whether `text` is mostly not text. A run of zeros counts as one: a crash can leave it in a log.
+pub fn is_binary(text: &str) -> bool {
+    const SAMPLE_CHARS: usize = 1024;
+    let mut previous = ' ';
+    let is_new = |&c: &char| std::mem::replace(&mut previous, c) != '\0' || c != '\0';
+    let (mut total, mut odd) = (0, 0);
+    for c in text.chars().rev().filter(is_new).take(SAMPLE_CHARS) {
+        total += 1;
+        let is_stray_control = c.is_control() && !c.is_whitespace() && c != ESCAPE;
+        odd += usize::from(is_stray_control || c == char::REPLACEMENT_CHARACTER);
+    }
+    odd * 4 > total
 }
 
 /// Removes terminal escape sequences: colours, cursor movements, titles and links.

@@ -94,6 +94,26 @@ fn a_file_reads_as_a_pipe_does() {
 }
 
 #[test]
+fn a_byte_order_mark_names_the_encoding() {
+    let marked = format!("\u{feff}{PANIC}");
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+    let forms: [Vec<u8>; 4] = [
+        marked.clone().into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        [b"caf\xe9\n", PANIC.as_bytes()].concat(),
+    ];
+    for bytes in forms {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytes).unwrap();
+        assert_eq!(
+            answer(&[file.path().to_str().unwrap()], ""),
+            answer(&[], PANIC)
+        );
+    }
+}
+
+#[test]
 fn a_fatal_line_is_found_above_a_dump_larger_than_the_tail() {
     let idle = "\ngoroutine 7 [select]:\nmain.idle()\n\t/src/main.go:30 +0x1d\n";
     let log = format!("{PANIC}{}", idle.repeat(50_000));

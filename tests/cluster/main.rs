@@ -13,6 +13,7 @@ mod flags;
 mod harness;
 mod helm;
 mod install;
+mod last_words;
 mod leadership;
 mod monitoring;
 mod outages;

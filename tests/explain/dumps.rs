@@ -55,12 +55,11 @@ fn every_layout_and_encoding_gives_the_same_answer() {
     for text in layouts {
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let forms: [Vec<u8>; 7] = [
+        let forms: [Vec<u8>; 6] = [
             text.clone().into(),
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
             utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-            utf16(&text, u16::to_le_bytes),
             format!("[ann@host ~]$ kubectl get pods\nWarning: old API\n{text}\nann@host:~$ \n")
                 .into(),
             format!("```\n{text}\n```\n").into(),

@@ -5,7 +5,6 @@ use std::{
     io::{self, BufRead, BufReader, Cursor, Read},
 };
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Fault;
@@ -38,20 +37,12 @@ impl Position {
     }
 }
 
-/// Decodes UTF-16, with or without a byte order mark, and drops the mark.
-pub fn as_utf8(mut input: impl Read) -> io::Result<impl Read> {
-    let mut start = Vec::new();
-    input.by_ref().take(4).read_to_end(&mut start)?;
-    let without_mark = match start[..] {
-        [1..=127, 0, 1..=127, 0] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127] => Some(UTF_16BE),
-        _ => None,
-    };
-    Ok(DecodeReaderBytesBuilder::new()
-        .encoding(without_mark)
+/// A user's file as UTF-8. A byte order mark names its encoding, and is dropped.
+pub fn as_utf8(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(Cursor::new(start).chain(input)))
+        .build(input)
 }
 
 pub struct Source<'a> {
@@ -62,15 +53,15 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(input: impl Read + 'a, position: &'a Position) -> io::Result<Self> {
-        let decoded = as_utf8(input)?;
+    pub fn new(input: impl Read + 'a, position: &'a Position) -> Self {
+        let decoded = as_utf8(input);
         let reader =
             BufReader::with_capacity(PIECE_BYTES as usize, Box::new(decoded) as Box<dyn Read>);
-        Ok(Self {
+        Self {
             reader,
             piece: Cursor::default(),
             position,
-        })
+        }
     }
 
     /// The rest of the current line, or the next piece of a long one. Empty at the end.

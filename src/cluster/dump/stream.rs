@@ -20,7 +20,7 @@ const LOG_END: &[u8] = b"==== END logs for container ";
 
 pub fn read(input: impl Read, loader: &mut Loader) -> Result<(), Fault> {
     let position = Position::default();
-    let mut source = Source::new(input, &position)?;
+    let mut source = Source::new(input, &position);
     let first_bytes = source.peek()?;
     if ARCHIVES.iter().any(|magic| first_bytes.starts_with(magic)) {
         return Err(Fault::Packed);
@@ -65,7 +65,7 @@ pub fn read(input: impl Read, loader: &mut Loader) -> Result<(), Fault> {
 /// Reads the marked logs, and nothing else.
 pub fn read_logs(input: impl Read, loader: &mut Loader) -> Result<(), Fault> {
     let position = Position::default();
-    let mut source = Source::new(input, &position)?;
+    let mut source = Source::new(input, &position);
     while !source.peek()?.is_empty() {
         match log_start(String::from_utf8_lossy(source.peek()?).trim()) {
             Some(key) => read_log(key, &mut source, loader)?,

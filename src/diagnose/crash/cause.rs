@@ -97,6 +97,9 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
     let Some(mut ended) = by_exit_code(death) else {
         return Some(logged.clone());
     };
+    if code == 0 && reading.verdict.last_error.is_some() {
+        ended.confidence = Confidence::Medium;
+    }
     if !logged.evidence.is_empty() {
         ended.summary_without_log = Some(ended.summary.clone());
         ended.evidence.extend(logged.evidence.iter().cloned());

@@ -22,6 +22,18 @@ pub enum LogGap {
     NotSaved,
 }
 
+impl LogGap {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Gone => {
+                "Look in your log store, if there is one. With terminationMessagePolicy: \
+                 FallbackToLogsOnError, the pod's status keeps the last lines of the next crash."
+            }
+            _ => "Read the log with `kubectl logs --previous`, and the pod's Events.",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub instance: String,
@@ -37,6 +49,7 @@ impl Reading {
         let rules = policy.rules_for(Some(death.name()));
         let context = logs::Context {
             exit_code: Some(death.ended.exit_code),
+            ended_at: death.ended.finished_at,
             rules: &rules,
             redactor: &policy.redactor,
         };
@@ -67,6 +80,7 @@ impl Reading {
                 let code = death.ended.exit_code;
                 finding.summary = format!("Exited with code {code}; the cause is unknown: {gap}");
                 finding.summary_without_log = None;
+                finding.advice = gap.advice().to_owned();
             }
             (None, false) => {}
         }

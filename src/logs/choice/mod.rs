@@ -1,31 +1,51 @@
 //! Chooses, of all the errors in a log, the one that ended the process.
 
+mod interleaving;
+mod last_error;
+mod late;
 mod links;
 mod suspects;
 
-pub use self::suspects::{Suspect, suspects};
+pub use self::{
+    interleaving::rejoin_last_trace,
+    last_error::{last_known_error, most_telling_error},
+    late::{Late, ends_soon_after, without_late_output},
+    suspects::{Suspect, suspects},
+};
 use self::{
     links::{are_alike, brought_about, can_explain},
     suspects::{ERROR_REACH, EXPLAINING_REACH, RECORD_WEIGHT},
 };
 use super::{cues::Cue, event::Severity::*, signatures::Rank};
-use crate::api::Confidence::{self, High, Low, Medium};
+use crate::api::{
+    Confidence::{self, High, Low, Medium},
+    Reason,
+};
 
-/// The suspect that names the cause, and how sure that is.
+/// The suspect that names the cause, and how sure that is. `ended_soon` is false if the process is
+/// known to have lived on in silence after its last line.
 pub fn culprit<'s, 'a>(
     suspects: &'s [Suspect<'a>],
     exit_code: Option<i32>,
+    ended_soon: bool,
 ) -> Option<(&'s Suspect<'a>, Confidence)> {
     // Scripts and a few servers exit with 0 even as they say that they can't go on.
     let gives_up = |it: &Suspect| it.is(Fatal) && it.sequel <= RECORD_WEIGHT && !it.precedes_stop;
     let exit_code = exit_code.filter(|&code| code != 0 || !suspects.iter().any(gives_up));
     let eligible = || {
-        suspects
-            .iter()
-            .filter(|it| could_have_killed(it, exit_code))
+        suspects.iter().filter(|it| {
+            could_have_killed(it, exit_code) || (ended_soon && is_parting_word(it, exit_code))
+        })
     };
     // The gravest last word, whether or not it names a cause.
-    let is_grave = |it: &Suspect| it.is(Uncaught) || (it.is(Error) && it.event.exception.is_some());
+    let is_grave = |it: &Suspect| {
+        let is_left_behind = || {
+            was_a_caught_bug(it)
+                && eligible()
+                    .any(|later| later.line > it.line && later.is(Error) && later.is_firm())
+        };
+        (it.is(Uncaught) || (it.is(Error) && it.event.exception.is_some())) && !is_left_behind()
+    };
     let death = (eligible().find(|it| it.is(Crash)))
         .or_else(|| eligible().find(|it| is_grave(it)))
         .or_else(|| eligible().find(|it| it.is(Error)));
@@ -65,6 +85,21 @@ pub fn culprit<'s, 'a>(
             && death.is_some_and(|death| death.is(Fatal) && death.event.clue.is_none())
     };
 
+    let is_part_of_ending = |it: &Suspect| match death {
+        None => it.sequel <= EXPLAINING_REACH,
+        Some(_) if it.is(Error) => distance(it) == 0 || (is_near(it) && explains(it)),
+        Some(death) => {
+            distance(it) <= RECORD_WEIGHT
+                && explains(it)
+                && (!death.is_firm() || are_alike(it, death))
+        }
+    };
+    let ruled = eligible().filter(|it| it.event.rule.is_some() && is_part_of_ending(it));
+    if let Some(suspect) = ruled.min_by_key(|it| it.event.rule.map(|rule| rule.index)) {
+        let ceiling = if suspect.is(Error) { High } else { Medium };
+        return Some((suspect, ceiling.min(finality(suspect, exit_code))));
+    }
+
     // The newest suspect that passes the earliest test wins.
     type Test<'a> = &'a dyn Fn(&Suspect) -> bool;
     let tests: [(Test, Confidence); 13] = [
@@ -103,13 +138,27 @@ pub fn culprit<'s, 'a>(
     })
 }
 
-/// The newest error with a known cause, for a process that something else ended.
-pub fn last_error<'s, 'a>(suspects: &'s [Suspect<'a>]) -> Option<&'s Suspect<'a>> {
-    let is_known = |it: &Suspect| it.is(Error) && it.event.rank() >= Some(Rank::Vague);
-    let firm = suspects
-        .iter()
-        .find(|it| it.is_ominous() || (it.is(Error) && it.is_firm()));
-    firm.or_else(|| suspects.iter().find(|it| is_known(it)))
+/// The JVM and .NET mark an uncaught exception, so a handler printed this one.
+fn was_a_caught_bug(suspect: &Suspect) -> bool {
+    suspect.event.severity == Uncaught
+        && matches!(suspect.event.runtime, Some("jvm" | "dotnet"))
+        && matches!(
+            suspect.event.reason(),
+            Some(Reason::NullDereference | Reason::UnhandledError)
+        )
+}
+
+/// A program may name a plain cause and then exit with 0, as if all were well. A rule's author may
+/// know the same of any exit code.
+fn is_parting_word(suspect: &Suspect, exit_code: Option<i32>) -> bool {
+    let event = &suspect.event;
+    // A script that exits with 0 has gone on past the command that complained.
+    let is_plain = exit_code == Some(0) && suspect.is_firm() && !event.is_a_tools();
+    (is_plain || event.rule.is_some())
+        && suspect.is(Error)
+        && suspect.sequel == 0
+        && !suspect.precedes_stop
+        && !event.cues.has(Cue::Retrying)
 }
 
 fn could_have_killed(suspect: &Suspect, exit_code: Option<i32>) -> bool {
@@ -134,5 +183,9 @@ fn finality(suspect: &Suspect, exit_code: Option<i32>) -> Confidence {
                 && (suspect.precedes_death || exit_code.is_some())
         }
     };
-    if is_final { High } else { Medium }
+    if is_final && could_have_killed(suspect, exit_code) {
+        High
+    } else {
+        Medium
+    }
 }

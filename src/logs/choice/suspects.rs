@@ -3,6 +3,7 @@
 use crate::{
     api::{Frame, Reason},
     logs::{
+        Context,
         cues::Cue,
         entry::Entry,
         event::{Event, Severity},
@@ -21,7 +22,7 @@ const FATAL_REACH: u32 = 30 * RECORD_WEIGHT;
 /// An error this near to a death that names no cause explains it.
 pub const EXPLAINING_REACH: u32 = 3 * RECORD_WEIGHT;
 /// An error was survived if the program still logged ordinary records this many seconds later.
-const SURVIVAL_SECONDS: u32 = 60;
+pub const SURVIVAL_SECONDS: u32 = 60;
 /// A signal that the program outlived by this long was a child's: no grace period is so long.
 const LONGEST_GRACE_SECONDS: u32 = 3600;
 /// Behind this many errors that name a cause, only a crash is worth reading.
@@ -192,14 +193,12 @@ impl Sequel {
 }
 
 /// The errors that may have ended the process, newest first.
-pub fn suspects<'a>(
-    lines: &[&'a str],
-    entries: &[Entry],
-    exit_code: Option<i32>,
-) -> Vec<Suspect<'a>> {
+pub fn suspects<'a>(lines: &[&'a str], entries: &[Entry], context: &Context) -> Vec<Suspect<'a>> {
     let mut suspects = Vec::new();
     let mut sequel = Sequel {
-        exited_with_error: exit_code.is_some_and(|code| (1..128).contains(&code)),
+        exited_with_error: context
+            .exit_code
+            .is_some_and(|code| (1..128).contains(&code)),
         ..Sequel::default()
     };
     let mut named = 0;
@@ -207,11 +206,11 @@ pub fn suspects<'a>(
         if (sequel.weight > FATAL_REACH || named >= MAX_NAMED) && !entry.is_crash() {
             continue;
         }
-        let event = Event::read(lines, entry);
+        let event = Event::read_with(context.rules, lines, entry);
         let is_signalled = event.cues.has(Cue::Signalled) && !event.cues.has(Cue::FalseSignal);
         let is_outlived =
             sequel.has_restarted || sequel.seconds_since(&event) > Some(LONGEST_GRACE_SECONDS);
-        if is_signalled && !is_outlived && event.rank().is_none() {
+        if is_signalled && !is_outlived && event.rank().is_none() && event.rule.is_none() {
             // Whatever broke while the program was closing down didn't make it close down.
             suspects.clear();
             named = 0;
@@ -227,6 +226,7 @@ pub fn suspects<'a>(
         sequel.add(&event);
         let is_echo = event.cues.has(Cue::Aftermath)
             && event.rank() <= Some(Rank::Guess)
+            && event.rule.is_none()
             && event.severity < Severity::Crash;
         if let Some(weight) = weight.filter(|_| !is_echo) {
             named +=
@@ -273,6 +273,7 @@ impl Suspect<'_> {
     fn is_cleanup(&self) -> bool {
         let is_hook = |frame: &Frame| frame.function.to_ascii_lowercase().contains("shutdownhook");
         self.event.severity < Severity::Crash
+            && self.event.rule.is_none()
             && (self.event.cues.has(Cue::Cleanup) || self.event.frames.iter().any(is_hook))
     }
 

@@ -1,9 +1,13 @@
 //! The part of an error that is the same wherever and whenever the fault recurs.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::decisive::{Decisive, is_bug, subject, with_explanation};
 use crate::{
     api::{Frame, Reason},
-    logs::{event::Event, gist::gist, redact::Redactor, subject::Subject},
+    logs::{event::Event, gist::gist, redact::Redactor, subject::Subject, text::built_in_regex},
 };
 
 /// What tells this fault from others of its signature. A policy's patterns play no part, so that
@@ -63,6 +67,37 @@ pub fn identity(
     })
 }
 
+/// What tells one error of no known kind from another. Nothing is known of its values either, so
+/// whatever may be one is left out.
+pub fn fixed_words(message: &str) -> String {
+    #[rustfmt::skip]
+    const DATES: &[&str] = &[
+        "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Jan", "Feb", "Mar", "Apr", "May", "Jun",
+        "Jul", "Aug", "Sep", "Oct", "Nov", "Dec", "AM", "PM",
+    ];
+    static VALUES: LazyLock<Regex> =
+        LazyLock::new(|| built_in_regex(r#"=[^ "']+|\B'[^']*'\B|`[^`]*`|\[[^\]]*\]|\{[^}]*\}"#));
+    let is_varying = |word: &str| {
+        let capitals = word.matches(char::is_uppercase).count();
+        let is_random = capitals > 2 && capitals * 3 > word.len() && capitals < word.len();
+        let is_hex = word.len() >= 6 && word.bytes().all(|b| b.is_ascii_hexdigit());
+        is_random || is_hex || is_generated(word) || DATES.contains(&word)
+    };
+    let said = gist(&Redactor::default().clean(message));
+    let fixed = skeleton(&VALUES.replace_all(&said, " "));
+    let words = fixed.split(' ');
+    let words = words.filter(|word| !word.split(|c: char| !c.is_alphanumeric()).any(is_varying));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// A number, or a suffix such as Kubernetes gives to pods, which has no vowels.
+fn is_generated(part: &str) -> bool {
+    part.contains(|c: char| c.is_ascii_digit())
+        || (matches!(part.len(), 5 | 8..=10)
+            && part.is_ascii()
+            && !part.contains(|c| "aeiouyAEIOUY".contains(c)))
+}
+
 /// The words of a message that are the same each time it is printed: none that is quoted, holds
 /// a digit, or is a path or an address.
 fn skeleton(message: &str) -> String {
@@ -94,10 +129,6 @@ fn stem(subject: &str) -> String {
     let (name, port) = with_port.or(lone_port).unwrap_or((subject, ""));
     // An IPv6 address has groups that are all letters.
     let name = if name.starts_with('[') { "" } else { name };
-    let is_generated = |part: &str| {
-        part.contains(|c: char| c.is_ascii_digit())
-            || (matches!(part.len(), 5 | 8..=10) && !part.contains(|c| "aeiouyAEIOUY".contains(c)))
-    };
     let parts = name.split(|c: char| !c.is_alphanumeric());
     let fixed = parts.map(
         |part| match part.trim_end_matches(|c: char| c.is_ascii_digit()) {

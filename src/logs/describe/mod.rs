@@ -8,7 +8,7 @@ use self::{
     decisive::{
         Decisive, culprit_frame, is_bug, position, subject, subject_nearby, with_explanation,
     },
-    identity::identity,
+    identity::{fixed_words, identity},
     phrasing::{from_a_whole_word, headed, plain},
 };
 use super::{
@@ -95,11 +95,13 @@ impl Describer<'_> {
     pub fn unknown(&self, why: &str, error: Option<&Event>, exit_code: Option<i32>) -> Finding {
         let error = error.and_then(Decisive::of);
         let summary = match &error {
-            Some(error) => format!("{why}. Its last error: {}", self.detail(error.text, "")),
+            Some(error) => format!("Last error: {}", self.detail(error.text, "")),
             None => why.to_owned(),
         };
         let code = exit_code.map(|code| code.to_string()).unwrap_or_default();
-        let mut finding = new_finding(Reason::Unknown, &summary, &[&code]);
+        let wording = error.as_ref().map(|error| fixed_words(error.text));
+        let identity: Vec<&str> = [&*code].into_iter().chain(wording.as_deref()).collect();
+        let mut finding = new_finding(Reason::Unknown, &summary, &identity);
         finding.summary_without_log = Some(why.to_owned());
         finding.confidence = Confidence::Low;
         let is_meaningful = |&at: &usize| self.lines[at].contains(char::is_alphabetic);

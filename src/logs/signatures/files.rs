@@ -99,7 +99,7 @@ pub static ROWS: &[Signature] = &[
         "must be suid", "can only run as pid 1", "cannot lock /etc/passwd",
         "cannot lock /etc/group", "--privileged", "as root without", "lacks cap_*",
         "requires cap_*", "missing cap_*", "cannot mount * read-only", "no usable sandbox",
-        "must be superuser to", "permission denied (you must be root", "are you root",
+        "permission denied (you must be root", "are you root",
         "requires * capabilit*", "needs * capabilit*", "superuser privileges",
         "failed to move to new namespace", "must be run with sudo", "must run as root",
         "needs root", "need root", "root permission*", "root access is required",

@@ -38,15 +38,41 @@ fn each_signature_takes_its_match_and_leaves_its_near_miss() {
     assert_eq!(wrong, []);
 }
 
+/// A phrase is dead if it has a capital, if its row's exceptions veto it, or if a row for another
+/// reason always takes its messages.
 #[test]
-fn every_phrase_can_match() {
-    for signature in all() {
-        for phrase in [signature.phrases, signature.context, signature.exceptions].concat() {
-            let text = phrase.trim_matches(['^', '$']).replace('*', "~");
-            assert_eq!(phrase, phrase.to_ascii_lowercase());
-            assert!(contains_any(&text, &[phrase]), "{}: {phrase}", signature.id);
+fn every_phrase_gives_its_rows_reason() {
+    const SUBJECTS: &[&str] = &["", "SHOP_URL", "--shop", "/etc/shop.db", "db:5432"];
+    let spelled = |phrase: &str| {
+        let words = phrase.trim_matches(['^', '$']).replace('*', "~");
+        match (phrase.starts_with('^'), phrase.ends_with('$')) {
+            (true, true) => (words, String::new()),
+            (true, false) => (words + " ", String::new()),
+            (false, _) => (String::new(), format!(" {words}")),
         }
+    };
+    let mut dead = Vec::new();
+    for row in all() {
+        let contexts = row.context.iter().map(|it| it.trim_matches(['^', '$']));
+        let contexts: Vec<String> = contexts.map(|it| it.replace('*', "~")).collect();
+        for phrase in row.phrases {
+            let (start, end) = spelled(phrase);
+            let gives_reason_about = |context: &str, subject: &str| {
+                let message = format!("{start}{context} {subject}{end}");
+                best_match(&message, &message.to_ascii_lowercase())
+                    .is_some_and(|(found, _)| found.reason == row.reason)
+            };
+            let gives_reason =
+                |context: &str| SUBJECTS.iter().any(|it| gives_reason_about(context, it));
+            if !gives_reason("") && !contexts.iter().any(|it| gives_reason(it)) {
+                dead.push((row.id, *phrase));
+            }
+        }
+        let conditions = row.context.iter().chain(row.exceptions);
+        let capitalised = conditions.filter(|it| it.contains(char::is_uppercase));
+        dead.extend(capitalised.map(|phrase| (row.id, *phrase)));
     }
+    assert_eq!(dead, []);
 }
 
 #[test]

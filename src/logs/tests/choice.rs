@@ -75,10 +75,7 @@ fn confidence_says_how_surely_the_error_was_the_end() {
 #[test]
 fn an_unknown_quotes_the_last_error_and_then_the_last_lines() {
     let finding = finding("INFO up\nERROR the widget sulked\n-----\nINFO bye\n");
-    assert_eq!(
-        finding.summary,
-        "The log doesn't show the cause. Its last error: the widget sulked"
-    );
+    assert_eq!(finding.summary, "Last error: the widget sulked");
     assert_eq!(
         finding.evidence,
         ["ERROR the widget sulked", "INFO bye", "INFO up"]

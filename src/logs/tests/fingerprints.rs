@@ -91,8 +91,50 @@ fn denied_informers_may_fail_in_any_order() {
 }
 
 #[test]
-fn an_unknown_is_its_exit_code() {
+fn an_unknown_without_an_error_is_its_exit_code() {
     let of = |log, exit_code| verdict(log, Some(exit_code)).finding.fingerprint;
     assert_eq!(of("hello", 1), of("goodbye", 1));
     assert_ne!(of("hello", 1), of("hello", 2));
+}
+
+#[test]
+fn an_unknown_is_its_last_error_without_the_values() {
+    for (one, same) in [
+        ("after 12ms at 07:00:00", "after 3.5s at 19:30:12"),
+        ("on Mon Mar 30", "on Wed Apr 1"),
+        ("on agent-xkqzp", "on agent-b2m4n"),
+        ("for 'Ann Lee' in [main]", "for 'Bo' in [pool-a b]"),
+        ("user=ann peer=10.0.0.7", "user=bo peer=fd00::a"),
+        ("in deadbeef", "in 9f2c41d0"),
+        ("in aQzXbLmPoRtY", "in k3JdP0aa91Zx"),
+    ] {
+        let log = |what, values| format!("07:00:00 ERROR the {what} sulked {values}");
+        assert_eq!(finding(log("widget", one)).reason, Reason::Unknown);
+        assert_tells_apart(
+            &log("widget", one),
+            &log("widget", same),
+            &log("gadget", one),
+        );
+    }
+    let json = |what, id| format!(r#"{{"level":"error","msg":"the {what} sulked","by":"{id}"}}"#);
+    assert_tells_apart(
+        &json("widget", "ann"),
+        &json("widget", "bo"),
+        &json("gadget", "ann"),
+    );
+}
+
+#[test]
+fn an_unknown_is_not_told_by_the_noise_around_its_error() {
+    let noise = "07:00:00 ERROR upload 7 failed\n";
+    let work = "07:00:00 INFO handled an order\n";
+    let earlier = [noise, &work.repeat(10)].concat();
+    for level in ["ERROR", "FATAL"] {
+        let error = |what| format!("07:00:01 {level} the {what} sulked\n");
+        for noisy in [[noise, &error("widget")], [&error("widget"), noise]] {
+            let noisy = earlier.clone() + &noisy.concat();
+            assert_tells_apart(&error("widget"), &noisy, &error("gadget"));
+        }
+    }
+    assert_tells_apart(work, &[&earlier, noise, work].concat(), noise);
 }

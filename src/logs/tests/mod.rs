@@ -2,7 +2,9 @@
 
 mod choice;
 mod fingerprints;
+mod late;
 mod properties;
+mod rules;
 mod survival;
 mod traces;
 
@@ -49,6 +51,7 @@ fn verdict(log: impl AsRef<[u8]>, exit_code: Option<i32>) -> Verdict {
         log.as_ref(),
         &Context {
             exit_code,
+            ended_at: None,
             rules: &[],
             redactor,
         },
@@ -200,6 +203,7 @@ fn input_without_text_is_unknown_and_says_why() {
         (b" \r\n\n", "empty"),
         (&noise, "binary"),
         (&[0; 64], "binary"),
+        (b"d\0i\0s\0k\0 \0f\0u\0l\0l\0", "binary"),
         (b"\x1f\x8b\x08 disk full", "gzip"),
     ] {
         let finding = finding(log);
@@ -215,7 +219,7 @@ fn input_without_text_is_unknown_and_says_why() {
 }
 
 #[test]
-fn rules_come_first_and_in_order() {
+fn of_the_rules_that_match_the_ending_the_first_wins() {
     let rule = |name: &str, pattern| Rule {
         name: name.into(),
         pattern: Regex::new(pattern).unwrap(),
@@ -230,6 +234,7 @@ fn rules_come_first_and_in_order() {
     ];
     let context = Context {
         exit_code: Some(2),
+        ended_at: None,
         rules,
         redactor: &Redactor::default(),
     };
@@ -244,6 +249,12 @@ fn rules_come_first_and_in_order() {
         finding.without_log().summary,
         "Rule Expired matched the log."
     );
+}
+
+#[test]
+fn an_empty_log_is_not_to_be_read() {
+    assert!(finding("hello").advice.contains("kubectl logs"));
+    assert!(!finding("\n").advice.contains("kubectl logs"));
 }
 
 #[test]
@@ -292,6 +303,7 @@ fn a_name_stays_whole_around_a_redacted_part() {
     let redactor = &Redactor::with(vec![Regex::new("(?i)acme").unwrap()]);
     let context = Context {
         exit_code: None,
+        ended_at: None,
         rules: &[],
         redactor,
     };

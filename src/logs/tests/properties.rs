@@ -66,6 +66,25 @@ fn shown(verdict: Verdict) -> Vec<String> {
     texts
 }
 
+#[test]
+fn an_unrelated_error_just_before_a_failure_takes_none_of_the_blame() {
+    let mut changed = Vec::new();
+    for fixture in FIXTURES.iter().filter(|it| it.reason != Reason::Unknown) {
+        for noise in NOISE {
+            let (reason, fingerprint) = identity(format!("{noise}\n{}", fixture.text));
+            // An assertion says only that something is amiss, so a known cause before it is meant to win.
+            let is_explained = fixture.name.ends_with("-assertion")
+                && reason != fixture.reason
+                && finding(format!("FATAL {noise}")).reason == reason;
+            let is_same = reason == fixture.reason && fingerprint == identity(&fixture.text).1;
+            if !is_same && !is_explained {
+                changed.push(format!("{} became {reason} after: {noise}", fixture.name));
+            }
+        }
+    }
+    assert!(changed.is_empty(), "{changed:#?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 400,
@@ -99,25 +118,15 @@ proptest! {
     }
 
     #[test]
-    fn errors_just_before_a_crash_change_nothing(fixture in fixture(), noise in vec(select(NOISE), 0..9)) {
-        prop_assume!(finding(&fixture.text).confidence == Confidence::High);
-        let log = format!("{}\n{}", noise.join("\n"), fixture.text);
-        prop_assert_eq!(identity(log), identity(&fixture.text), "{}", fixture.name);
-    }
-
-    #[test]
-    fn prefixes_endings_and_encodings_change_nothing(
+    fn prefixes_and_line_endings_change_nothing(
         fixture in fixture(),
         prefix in select(PREFIXES),
         ending in select(&["\n", "\r\n", "\r", " \n"][..]),
         keeps_indentation: bool,
-        is_utf16: bool,
     ) {
         let lines = fixture.text.lines().map(|line| if keeps_indentation { line } else { line.trim_start() });
         let text: String = lines.flat_map(|line| [prefix, line, ending]).collect();
-        let utf16 = [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes);
-        let log = if is_utf16 { utf16.collect() } else { text.clone().into_bytes() };
-        prop_assert_eq!(identity(log), identity(&fixture.text), "{}", fixture.name);
+        prop_assert_eq!(identity(text), identity(&fixture.text), "{}", fixture.name);
     }
 
     #[test]

@@ -195,5 +195,38 @@ fn an_exit_with_zero_after_giving_up_is_a_failure() {
         reason(format!("{REFUSED}07:00:00 ERROR Aborting\n")),
         ConnectionFailed
     );
-    assert_eq!(reason(REFUSED.to_owned()), Unknown);
+}
+
+#[test]
+fn an_exit_with_zero_is_explained_only_by_a_plain_last_word() {
+    for (log, reason) in [
+        ("variable DB_URL is not set", InvalidConfig),
+        (
+            "shop 1.2\nError: environment variable DB_URL is not set\nExiting",
+            InvalidConfig,
+        ),
+        ("run.sh: line 4: shop: command not found", CommandNotFound),
+        (REFUSED, ConnectionFailed),
+        (
+            &python("FileNotFoundError: [Errno 2] No such file or directory: 'a'"),
+            FileNotFound,
+        ),
+    ] {
+        let finding = verdict(log, Some(0)).finding;
+        assert_eq!(
+            (finding.reason, finding.confidence),
+            (reason, Confidence::Medium),
+            "{log}"
+        );
+    }
+    for log in [
+        "variable DB_URL is not set, using the default",
+        "variable DB_URL is not set\nimported 12 carts",
+        "07:00:00 WARN variable DB_URL is not set",
+        "chown: /data: Operation not permitted",
+        "ERROR the widget sulked",
+        &format!("{REFUSED}07:00:01 INFO received SIGTERM"),
+    ] {
+        assert_eq!(verdict(log, Some(0)).finding.reason, Unknown, "{log}");
+    }
 }
