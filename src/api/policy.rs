@@ -99,7 +99,8 @@ impl Default for Pending {
     fn default() -> Self {
         Self {
             after: "2m".into(),
-            scale_up_timeout: "10m".into(),
+            // Cluster Autoscaler's --max-node-provision-time.
+            scale_up_timeout: "15m".into(),
         }
     }
 }

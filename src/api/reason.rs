@@ -54,12 +54,13 @@ reasons! {
         PortInUse, DnsFailure, ConnectionFailed, TlsFailure, AuthFailed, RbacDenied, ApiNotServed,
         LeaderElectionLost, BadState, Unknown;
     Ending: OOMKilled, LivenessProbeFailed, StartupProbeFailed, PostStartHookFailed,
-        ExitedCleanly, Killed, Evicted, NodeLost, DeadlineExceeded;
+        ExitedCleanly, Killed, SeccompViolation, Evicted, NodeLost, DeadlineExceeded;
     Scheduling: InsufficientResources, UntoleratedTaint, NodeAffinityMismatch,
         PodAffinityConflict, TopologySpreadUnsatisfied, HostPortConflict, NoSchedulableNodes,
         ResourceClaimUnavailable, SchedulerNotResponding, StaleSchedulerVerdict, ScaleUpFailed,
         KubeletRejected, Unschedulable;
-    ByDesign: SchedulingGated, AwaitingPreemption, AwaitingScaleUp;
+    ByDesign: SchedulingGated, AwaitingPreemption, AwaitingScaleUp, AwaitingBinding,
+        AwaitingPodGroup;
     Storage: PvcNotFound, PvcTerminating, StorageClassNotFound, NoMatchingVolume,
         ProvisioningFailed, PvcUnbound, VolumeLost, VolumeNodeConflict, VolumeLimitReached,
         VolumeAttachFailed, VolumeMountFailed;

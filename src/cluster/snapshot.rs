@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use k8s_openapi::api::{apps::v1::ReplicaSet, batch::v1::Job};
+use k8s_openapi::{
+    api::{apps::v1::ReplicaSet, batch::v1::Job},
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
+};
+use serde::Deserialize;
 
 use super::{
     index::{Index, Link, Notes, PodKey, Store, name_of},
     workload,
 };
 use crate::{
-    api::{Finding, Labels, Workload},
+    api::{CrashPolicySpec, Finding, Labels, Workload},
     diagnose::{
-        evidence::{Controller, Event, Pod},
+        evidence::{Controller, Event, Pod, slim_meta},
         pending::creation_rejected,
     },
-    policy::Policy,
+    policy::{Compiled, Entry, Policy, PolicySet},
 };
 
 /// The kinds that create pods.
@@ -33,6 +37,7 @@ pub const CONTROLLER_KINDS: [&str; 7] = [
 pub struct Snapshot {
     pub index: Index,
     pub now: Timestamp,
+    pub policies: PolicySet,
     /// What could not be read at all.
     pub incomplete: Vec<String>,
     /// By namespace and the controller's own kind and name.
@@ -58,6 +63,15 @@ enum ControllerState {
     LacksPods(Box<Controller>),
 }
 
+/// A CrashPolicy without its status.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PolicyObject {
+    #[serde(deserialize_with = "slim_meta")]
+    metadata: ObjectMeta,
+    spec: CrashPolicySpec,
+}
+
 impl Snapshot {
     pub fn add<K>(&mut self, object: K)
     where
@@ -79,6 +93,17 @@ impl Snapshot {
         self.add(pod);
         // Drops the Events that came before a healthy pod.
         self.index.release(&key);
+    }
+
+    pub fn add_policy(&mut self, policy: &PolicyObject) {
+        let (namespace, name) = name_of(&policy.metadata);
+        let entry = Entry {
+            uid: String::new(),
+            generation: None,
+            compiled: Compiled::new(&policy.spec),
+            status: Default::default(),
+        };
+        self.policies.insert(namespace, name, entry);
     }
 
     pub fn add_event(&mut self, event: Event) {
@@ -108,7 +133,7 @@ impl Snapshot {
         let meta = controller.metadata.clone();
         let (namespace, name) = name_of(&meta);
         let key = (namespace.to_owned(), Workload::new(kind, name));
-        let is_link = ["ReplicaSet", "Job"].contains(&kind);
+        let is_link = ["ReplicaSet", "ReplicationController", "Job"].contains(&kind);
         let record = ControllerRecord {
             workload: if is_link {
                 workload::above(kind, &meta)

@@ -18,7 +18,10 @@ use super::{
     trouble::{explain_error, status_code},
     watch::Watched,
 };
-use crate::diagnose::evidence::{Claim, Class, Event, Node, Pod, Volume};
+use crate::{
+    api::CrashPolicy,
+    diagnose::evidence::{Claim, Class, Event, Node, Pod, Volume},
+};
 
 const PAGE_SIZE: u32 = 500;
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
@@ -33,18 +36,19 @@ pub struct Survey<'a> {
 
 enum Gap {
     Forbidden,
+    NotServed(String),
     Failed(String),
 }
 
 impl Survey<'_> {
-    /// The pods, their controllers and their Events. Only the pods are indispensable.
+    /// The pods, their controllers, Events and policies. Only the pods are indispensable.
     pub async fn take(&self) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
         let pods = self
             .list::<Pod, _>(self.namespace, None, |pod| snapshot.add_pod(pod))
             .await;
         pods.map_err(|gap| match (gap, self.namespace) {
-            (Gap::Failed(why), _) => anyhow!(why),
+            (Gap::Failed(why) | Gap::NotServed(why), _) => anyhow!(why),
             (Gap::Forbidden, Some(namespace)) => anyhow!("you may not list pods in namespace {namespace}; name another with -n, or ask for the view role there"),
             (Gap::Forbidden, None) => anyhow!("you may not list pods in all namespaces; name one with -n"),
         })?;
@@ -62,6 +66,13 @@ impl Survey<'_> {
             .list::<Event, _>(self.namespace, None, |event| snapshot.add_event(event))
             .await;
         note_gap::<Event>(events, &mut snapshot);
+        let policies = self
+            .list::<CrashPolicy, _>(self.namespace, None, |policy| snapshot.add_policy(&policy))
+            .await;
+        // Where crashlens is not installed, all but administrators are told Forbidden.
+        if matches!(policies, Err(Gap::Failed(_))) {
+            note_gap::<CrashPolicy>(policies, &mut snapshot);
+        }
         Ok(snapshot)
     }
 
@@ -160,6 +171,7 @@ impl Survey<'_> {
             })?;
             let page = page.map_err(|error| match status_code(&error) {
                 Some(403) => Gap::Forbidden,
+                Some(404) => Gap::NotServed(explain_error(&error, "list", &resource)),
                 _ => Gap::Failed(explain_error(&error, "list", &resource)),
             })?;
             for object in page.items.into_iter().flatten() {
@@ -178,7 +190,7 @@ fn note_gap<K: Watched>(listed: Result<(), Gap>, snapshot: &mut Snapshot) {
     let why = match listed {
         Ok(()) => return,
         Err(Gap::Forbidden) => "you may not list them".to_owned(),
-        Err(Gap::Failed(why)) => why,
+        Err(Gap::Failed(why) | Gap::NotServed(why)) => why,
     };
     snapshot
         .incomplete

@@ -34,12 +34,14 @@ const LASTING_KINDS: &[&str] = &[
     "CronJob",
     "ReplicaSet",
     "ReplicationController",
+    "DeploymentConfig",
+    "Rollout",
 ];
 
 /// What a pod itself says about its workload.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
-    /// The ReplicaSet or Job whose owner is the workload.
+    /// The ReplicaSet, ReplicationController or Job whose owner is the workload.
     pub link: Option<Workload>,
     /// The workload, where there is no link or it can't be read.
     pub guess: Workload,
@@ -74,6 +76,14 @@ impl Origin {
                 above("pod-template-hash", "Deployment")
                     .or_else(|| above("rollouts-pod-template-hash", "Rollout"))
             }
+            // A DeploymentConfig makes one for each rollout, named after its number. The pod that
+            // carries the rollout out has only the second label.
+            "ReplicationController" => name.rsplit_once('-').and_then(|(config, number)| {
+                let is_labelled = label("deploymentconfig").is_some_and(|it| it == config)
+                    || label("openshift.io/deployer-pod-for.name").is_some_and(|it| it == name);
+                (is_labelled && number.parse::<u64>().is_ok())
+                    .then(|| Workload::new("DeploymentConfig", config))
+            }),
             // A CronJob appends the scheduled time, in minutes since 1970.
             "Job" => name.rsplit_once('-').and_then(|(cron_job, time)| {
                 let is_minutes = time.len() == 8 && time.parse().is_ok_and(|t: u32| t > 25_000_000);
@@ -185,6 +195,25 @@ mod tests {
                 json!({"pod-template-hash": "7d9f"}),
                 "Deployment/api",
             ),
+            (
+                "x",
+                "ReplicationController/web-html5-12",
+                json!({"deploymentconfig": "web-html5"}),
+                "DeploymentConfig/web-html5",
+            ),
+            (
+                "web-3-deploy",
+                "ReplicationController/web-3",
+                json!({"openshift.io/deployer-pod-for.name": "web-3"}),
+                "DeploymentConfig/web",
+            ),
+            (
+                "x",
+                "ReplicationController/web-3",
+                none(),
+                "ReplicationController/web-3",
+            ),
+            ("x", "Rollout/shop-10001", none(), "Rollout/shop-10001"),
             ("x", "ReplicaSet/plain", none(), "ReplicaSet/plain"),
             (
                 "x",

@@ -41,6 +41,12 @@ pub struct PolicySet {
     silent: Arc<Policy>,
 }
 
+impl Default for PolicySet {
+    fn default() -> Self {
+        Self::new(None, EvidenceLevel::Everywhere)
+    }
+}
+
 impl PolicySet {
     pub fn new(default: Option<Compiled>, max_evidence: EvidenceLevel) -> Self {
         let silent = Policy {
@@ -92,6 +98,23 @@ impl PolicySet {
                 .entry(names)
                 .or_insert_with(combined),
         )
+    }
+
+    /// The policy for someone who asks about a pod. One that they give stands in for the winner.
+    /// What a stored one says about the operator's own reads and writes doesn't bind them.
+    pub fn on_demand(&self, namespace: &str, labels: &Labels, given: Option<&Compiled>) -> Policy {
+        let winner = match given {
+            Some(given) => given.policy.clone(),
+            None => Policy {
+                read_logs: true,
+                evidence: EvidenceLevel::Everywhere,
+                ignores: Vec::new(),
+                ..Policy::clone(&self.resolve(namespace, labels))
+            },
+        };
+        let stored = self.in_namespace(namespace).map(|(_, it)| &it.compiled);
+        let matching = stored.filter(|policy| policy.selector.matches(labels));
+        combine(&winner, matching.chain(given), self.max_evidence).on_demand()
     }
 
     /// For how long a crash can give a finding in a namespace. `None` asks about one with no policy.

@@ -192,3 +192,28 @@ fn a_static_pod_is_diagnosed_under_its_manifests_name() {
     until("the count", || ns.metric(CRASHES, &labels) >= Some(1.0));
     std::fs::remove_file(file).unwrap();
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_childs_oom_kill_does_not_outrank_the_ending_that_the_log_shows() {
+    let ns = Namespace::with_policy("child-oom", json!({}));
+    let script = format!("tail /dev/zero; sleep 3; {FILLS_THE_DISK}");
+    let limit = json!({"resources": {"limits": {"memory": "24Mi"}}});
+    let app = with(shell("app", &script), limit);
+    ns.apply(&[pod(
+        "job",
+        json!({"restartPolicy": "Never", "containers": [app]}),
+    )]);
+    ns.wait_for_phase("job", "Failed");
+
+    let ended = &ns.pod("job")["status"]["containerStatuses"][0]["state"]["terminated"];
+    // On cgroup v2 the kernel kills every process of the container.
+    if ended["exitCode"] == 137 {
+        assert_contains(&ns.finding("job", "OOMKilled")["summary"], "24Mi");
+    } else {
+        assert_contains(
+            &ns.finding("job", "DiskFull")["summary"],
+            "a child process was killed",
+        );
+    }
+}

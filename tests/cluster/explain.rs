@@ -22,6 +22,18 @@ fn troubled(prefix: &str) -> Namespace {
     ns
 }
 
+/// For the namespace's default ServiceAccount.
+fn kubeconfig_of(ns: &Namespace) -> tempfile::NamedTempFile {
+    let mut config: Value =
+        serde_json::from_str(&kubectl(&["config", "view", "--flatten", "-o", "json"])).unwrap();
+    config["users"][0]["user"] =
+        json!({"token": ns.kubectl(&["create", "token", "default"]).trim()});
+    config["contexts"][0]["context"]["namespace"] = json!(ns.name);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, config.to_string()).unwrap();
+    file
+}
+
 fn of_findings(answer: &Value, field: &str) -> Vec<String> {
     let pods = answer["pods"].as_array().unwrap().iter();
     pods.map(|pod| text(&pod["findings"][0][field]).to_owned())
@@ -100,13 +112,7 @@ fn the_view_role_is_enough_and_what_it_hides_is_said() {
         "--clusterrole=view",
         &format!("--serviceaccount={}:default", ns.name),
     ]);
-    let mut config: Value =
-        serde_json::from_str(&kubectl(&["config", "view", "--flatten", "-o", "json"])).unwrap();
-    config["users"][0]["user"] =
-        json!({"token": ns.kubectl(&["create", "token", "default"]).trim()});
-    config["contexts"][0]["context"]["namespace"] = json!(ns.name);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, config.to_string()).unwrap();
+    let file = kubeconfig_of(&ns);
 
     let answer = explain(&["--kubeconfig", file.path().to_str().unwrap()], "");
     assert_eq!(
@@ -149,4 +155,73 @@ fn a_workload_whose_pods_are_refused_is_explained_until_they_are_created() {
     ]);
     ns.pods_of("api", 1);
     until("the refusal to go", || refusal().is_null());
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_clusters_policies_apply_where_they_may_be_read() {
+    let rule =
+        json!({"name": "licence", "pattern": "licence .* ran out", "reason": "LicenceExpired"});
+    let ns = Namespace::with_policy("own-rules", json!({"rules": [rule]}));
+    ns.policy("hide", json!({"priority": -1, "redact": ["tenant-[0-9]+"]}));
+    ns.apply(&[once(
+        "job",
+        "echo licence of tenant-$((6*7)) ran out; exit 1",
+    )]);
+    let written = ns.finding("job", "LicenceExpired");
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().to_str().unwrap();
+    kubectl(&[
+        "cluster-info",
+        "dump",
+        "--namespaces",
+        &ns.name,
+        "--output-directory",
+        path,
+    ]);
+    let policies = ns.kubectl(&["get", "crashpolicies", "-o", "yaml"]);
+    for answer in [
+        explain(&["-n", &ns.name], ""),
+        explain(&["-f", path, "-f", "-"], &policies),
+    ] {
+        let finding = &answer["pods"][0]["findings"][0];
+        assert_eq!(finding["fingerprint"], written["fingerprint"], "{answer}");
+        assert_contains(&finding["evidence"], "licence of [redacted] ran out");
+    }
+
+    let account = format!("--serviceaccount={}:default", ns.name);
+    ns.kubectl(&[
+        "create",
+        "role",
+        "pods",
+        "--verb=get,list",
+        "--resource=pods,pods/log",
+    ]);
+    ns.kubectl(&["create", "rolebinding", "pods", "--role=pods", &account]);
+    let file = kubeconfig_of(&ns);
+    let answer = explain(&["--kubeconfig", file.path().to_str().unwrap()], "");
+    assert_eq!(of_findings(&answer, "reason"), ["Unknown"]);
+    assert!(!answer["incomplete"].to_string().contains("crashpolicies"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_crash_is_left_out_once_the_operator_calls_it_recovered() {
+    let ns = Namespace::with_policy("over", json!({"restarts": {"recoverAfter": "1h"}}));
+    ns.apply(&[crashing_times("api", 1, FILLS_THE_DISK)]);
+    ns.wait_for_restarts("api", 1);
+    ns.finding("api", "DiskFull");
+    assert_eq!(
+        of_findings(&explain(&["-n", &ns.name], ""), "reason"),
+        ["DiskFull"]
+    );
+
+    ns.policy("default", json!({"restarts": {"recoverAfter": "1s"}}));
+    until("the recovery", || !ns.is_annotated("api"));
+    let all = explain(&["-n", &ns.name, "--exit-status"], "");
+    assert_eq!((&all["pods"], &all["recovered"]), (&json!([]), &json!(1)));
+    let named = explain(&["-n", &ns.name, "--exit-status", "api"], "");
+    assert_eq!(of_findings(&named, "reason"), ["DiskFull"]);
+    assert_eq!(named["pods"][0]["findings"][0]["recovered"], true);
 }

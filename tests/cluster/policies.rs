@@ -37,7 +37,7 @@ fn an_empty_spec_gets_the_documented_defaults() {
         json!({
             "selector": {}, "priority": 0,
             "restarts": {"threshold": 3, "window": "24h", "recoverAfter": "10m"},
-            "pending": {"after": "2m", "scaleUpTimeout": "10m"},
+            "pending": {"after": "2m", "scaleUpTimeout": "15m"},
             "logs": {"read": true},
             "report": {
                 "annotations": true, "events": true, "crashReports": true,

@@ -315,3 +315,51 @@ fn a_resource_claim_that_is_absent_or_has_no_device_is_named() {
     site.expect("no-device", "ResourceClaimUnavailable", "gpu");
     site.expect("no-claim", "ResourceClaimUnavailable", "gpu");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_empty_node_is_too_small_and_a_missing_device_is_named_with_the_cpu() {
+    let site = Site::new("small");
+    site.add_nodes(&[site.node("a", json!({}))]);
+    site.apply(&[tenant(&site, "agent", "a", cpu("30m"))]);
+    let gpu = json!({"requests": {"cpu": "9"}, "limits": {"example.com/tpu": "1"}});
+    site.apply(&[
+        site.pool_pod("whole", cpu("8")),
+        site.pool_pod("both", container(json!({"resources": gpu}))),
+    ]);
+    let short = "InsufficientResources";
+    site.expect(
+        "whole",
+        short,
+        "7.97 of 8 free. That node is nearly empty, but too small",
+    );
+    site.expect(
+        "both",
+        short,
+        "Needs 1 example.com/tpu, which no node that it may use offers. Also needs 9 CPU",
+    );
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_cordoned_control_plane_is_not_blamed_for_an_affinity_that_excludes_the_workers() {
+    let site = Site::new("plane");
+    let role = json!({"node-role.kubernetes.io/control-plane": ""});
+    site.add_nodes(&[
+        site.node(
+            "cp",
+            json!({"metadata": {"labels": role}, "spec": {"unschedulable": true}}),
+        ),
+        site.node("w", json!({"metadata": {"labels": {"state": "repair"}}})),
+    ]);
+    let term =
+        json!({"matchExpressions": [{"key": "state", "operator": "NotIn", "values": ["repair"]}]});
+    let required =
+        json!({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}});
+    site.apply(&[
+        site.pool_pod("web", json!({"affinity": {"nodeAffinity": required}})),
+        site.pool_pod("addon", json!({"nodeSelector": role})),
+    ]);
+    site.expect("web", "NodeAffinityMismatch", "worker node matches");
+    site.expect("addon", "NoSchedulableNodes", &site.own("cp"));
+}

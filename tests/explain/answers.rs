@@ -38,7 +38,7 @@ fn incident() -> Vec<Value> {
 #[test]
 fn the_text_has_one_block_for_each_root_cause_and_the_worst_first() {
     let mut items = incident();
-    let running = json!({"running": {"startedAt": "2026-03-14T09:01:00Z"}});
+    let running = json!({"running": {"startedAt": NOW}});
     items.extend([
         replica("api", 1, unpullable()),
         replica("api", 2, unpullable()),
@@ -134,17 +134,45 @@ fn all_is_well_in_one_line() {
 }
 
 #[test]
-fn a_container_that_recovered_long_ago_is_explained_but_not_called_a_loop() {
+fn a_crash_that_is_over_is_counted_unless_its_workload_is_named_and_fails_nothing() {
     let running = json!({"running": {"startedAt": "2026-03-14T09:01:00Z"}});
     let items = [
         replica("api", 1, started("Running", 2, running, died("OOMKilled"))),
         replica("web", 1, healthy()),
     ];
-    let finding = &ask(&["-o", "json"], &items).json()["pods"][0]["findings"][0];
+    let all = ask(&["--exit-status", "-o", "json"], &items).json();
+    assert_eq!((&all["pods"], &all["recovered"]), (&json!([]), &json!(1)));
+    assert!(
+        ask(&[], &items)
+            .out
+            .contains("Left out: 1 container that restarted and recovered")
+    );
+
+    let named = ask(&["deploy/api", "--exit-status", "-o", "json"], &items).json();
+    let finding = &named["pods"][0]["findings"][0];
     assert_eq!(
         [&finding["symptom"], &finding["reason"]],
         ["Crashed", "OOMKilled"]
     );
+    assert_eq!(
+        (&finding["recovered"], &named["recovered"]),
+        (&json!(true), &Value::Null)
+    );
+    assert!(
+        ask(&["deploy/api"], &items)
+            .out
+            .contains("crashed 2h ago, recovered")
+    );
+}
+
+#[test]
+fn frequent_restarts_are_not_over_while_the_operator_reports_them() {
+    let running = json!({"running": {"startedAt": "2026-03-14T09:01:00Z"}});
+    let items = [
+        replica("api", 1, started("Running", 9, running, died("OOMKilled"))),
+        replica("web", 1, healthy()),
+    ];
+    assert_eq!(ask(&["--exit-status"], &items).status, 3);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::*;
 const TOKEN: &str = "e30.eyJleHAiOjk5OTk5OTk5OTl9.e30";
 const ANSWER: &str = "No pods to look at in namespace shop.\n";
 
-/// Serves an empty namespace `shop` to the bearer of `TOKEN`, directly or as its own proxy.
+/// Serves an empty namespace `shop`, and no CRD, to the bearer of `TOKEN`, directly or as its own proxy.
 fn server() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
@@ -28,7 +28,9 @@ fn serve(mut stream: TcpStream) {
     }
     let items = [json!({"metadata": {"name": "shop"}})];
     let items = &items[..usize::from(head.contains("/namespaces?"))];
-    let (code, body) = if head.contains(&format!("Bearer {TOKEN}")) {
+    let (code, body) = if head.contains("/crashlens.dev/") {
+        (404, "404 page not found".into())
+    } else if head.contains(&format!("Bearer {TOKEN}")) {
         (200, json!({"metadata": {}, "items": items}))
     } else {
         (

@@ -5,6 +5,7 @@
 mod answers;
 mod dumps;
 mod logins;
+mod policies;
 mod sparse;
 
 use std::{
@@ -131,7 +132,8 @@ fn unpullable() -> Value {
 }
 
 fn died(reason: &str) -> Value {
-    json!({"terminated": {"reason": reason, "exitCode": 2, "startedAt": CREATED, "finishedAt": "2026-03-14T09:00:05Z"}})
+    let code = if reason == "OOMKilled" { 137 } else { 2 };
+    json!({"terminated": {"reason": reason, "exitCode": code, "startedAt": CREATED, "finishedAt": "2026-03-14T09:00:05Z"}})
 }
 
 fn event(kind: &str, name: &str, reason: &str, message: &str) -> Value {

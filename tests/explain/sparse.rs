@@ -115,3 +115,13 @@ fn a_part_of_the_wrong_type_is_refused() {
         read(format!("{POD}{part}")).is_refused_with("line 1: cannot read this Pod");
     }
 }
+
+#[test]
+fn the_exit_codes_of_a_restart_rule_stay_numbers() {
+    let mut fields = started("Running", 5, died("Error"), Value::Null);
+    let rule = json!({"action": "Restart", "exitCodes": {"operator": "In", "values": [2]}});
+    fields["spec"]["containers"][0]["restartPolicy"] = "Never".into();
+    fields["spec"]["containers"][0]["restartPolicyRules"] = json!([rule]);
+    let answer = read(replica("api", 1, fields).to_string()).json();
+    assert_eq!(answer["pods"][0]["findings"][0]["symptom"], "CrashLoop");
+}

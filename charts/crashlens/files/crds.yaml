@@ -95,7 +95,7 @@ spec:
               pending:
                 default:
                   after: 2m
-                  scaleUpTimeout: 10m
+                  scaleUpTimeout: 15m
                 description: When a pod counts as stuck.
                 properties:
                   after:
@@ -107,7 +107,7 @@ spec:
                     - message: must be a duration such as 90s, 10m, 1h30m or 7d, from 0s to 365d
                       rule: "self != '' && self.matches('^([0-9]{1,3}d)?([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$|^[0-9]{1,4}[.][0-9]{1,3}[hms]$') && [(!self.contains('d') ? duration(self).getSeconds() : int(self.split('d')[0]) * 86400 + (self.endsWith('d') ? 0 : duration(self.split('d')[1]).getSeconds()))].all(s, s >= 0 && s <= 31536000)"
                   scaleUpTimeout:
-                    default: 10m
+                    default: 15m
                     description: How long a node that an autoscaler announced may take to arrive.
                     maxLength: 32
                     type: string

@@ -24,6 +24,7 @@ use crate::{
 pub struct Subject {
     pub pod: Arc<Pod>,
     workload: Workload,
+    policy: Policy,
     history: History,
 }
 
@@ -42,6 +43,7 @@ impl Subject {
                 .then(|| Self {
                     pod: Arc::clone(&suspect.pod),
                     workload: index.workload(&key.namespace, &record.origin),
+                    policy: question.policy_for(snapshot, &key.namespace, &record.labels),
                     history: History::default(),
                 })
         });
@@ -49,17 +51,19 @@ impl Subject {
     }
 
     /// The deaths whose logs are wanted. `pod` is this subject's, borrowed apart from it.
-    pub fn unread<'a>(&self, pod: &'a Pod, policy: &Policy, now: Timestamp) -> Vec<Death<'a>> {
-        if policy.read_logs {
-            crash::unread(pod, &self.history, policy, now)
-        } else {
-            Vec::new()
-        }
+    pub fn unread<'a>(&self, pod: &'a Pod, question: &Question, now: Timestamp) -> Vec<Death<'a>> {
+        let (history, policy) = (&self.history, &self.policy);
+        let mut deaths = crash::unread(pod, history, policy, now);
+        deaths.retain(|death| {
+            policy.read_logs
+                && (question.target.is_some() || !crash::has_recovered(death, history, policy, now))
+        });
+        deaths
     }
 
-    pub fn record(&mut self, death: &Death<'_>, log: Result<&[u8], LogGap>, policy: &Policy) {
+    pub fn record(&mut self, death: &Death<'_>, log: Result<&[u8], LogGap>) {
         self.history
-            .record(death.name(), Reading::new(death, log, policy));
+            .record(death.name(), Reading::new(death, log, &self.policy));
     }
 }
 
@@ -70,9 +74,16 @@ pub struct Answer {
     /// Those whose pods can't be created.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub workloads: Vec<Entry>,
+    /// How many findings were left out because their containers have recovered.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub recovered: usize,
     pub incomplete: Vec<String>,
     #[serde(skip)]
     pub context: Context,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 #[derive(Serialize)]
@@ -104,12 +115,7 @@ pub struct Context {
 }
 
 impl Answer {
-    pub fn new(
-        snapshot: &Snapshot,
-        subjects: &[Subject],
-        question: &Question,
-        policy: &Policy,
-    ) -> Self {
+    pub fn new(snapshot: &Snapshot, subjects: &[Subject], question: &Question) -> Self {
         let (index, now) = (&snapshot.index, snapshot.now);
         let records = index.pods.records.iter();
         let seen = records
@@ -123,9 +129,11 @@ impl Answer {
         };
         let mut gaps = BTreeSet::new();
         let mut pods = Vec::new();
+        let mut recovered = 0;
         for Subject {
             pod,
             workload,
+            policy,
             history,
         } in subjects
         {
@@ -134,7 +142,10 @@ impl Answer {
             let diagnosis =
                 diagnose::diagnose(&index.evidence(pod, &previous, history), policy, now);
             gaps.extend(diagnosis.incomplete);
-            let findings = shown(&diagnosis.findings, policy, now);
+            let mut findings = shown(&diagnosis.findings, policy, now);
+            if !context.is_named {
+                recovered += findings.extract_if(.., |finding| finding.recovered).count();
+            }
             if findings.is_empty() {
                 let is_starting = diagnosis.findings.is_empty() && pod.status.phase == "Pending";
                 context.pods_starting += usize::from(is_starting);
@@ -163,7 +174,8 @@ impl Answer {
         let incomplete = snapshot.incomplete.iter().cloned().chain(gaps).collect();
         Self {
             pods,
-            workloads: podless_workloads(snapshot, question, policy),
+            workloads: podless_workloads(snapshot, question),
+            recovered,
             incomplete,
             context,
         }
@@ -175,7 +187,7 @@ impl Answer {
             .iter()
             .chain(&self.workloads)
             .flat_map(|entry| &entry.findings);
-        findings.any(|finding| finding.symptom != Some(Symptom::Waiting))
+        findings.any(|finding| !finding.recovered && finding.symptom != Some(Symptom::Waiting))
     }
 }
 
@@ -192,15 +204,17 @@ fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> 
         .collect()
 }
 
-fn podless_workloads(snapshot: &Snapshot, question: &Question, policy: &Policy) -> Vec<Entry> {
+fn podless_workloads(snapshot: &Snapshot, question: &Question) -> Vec<Entry> {
     // A Deployment repeats its ReplicaSet's refusal.
     let mut by_workload = BTreeMap::new();
     for (key @ (namespace, controller), record) in &snapshot.controllers {
         let names = || vec![controller.clone(), record.workload.clone()];
-        let failure = question
-            .covers(namespace, &record.pod_labels, names)
-            .then(|| snapshot.creation_failure(key, policy));
-        let findings = shown(failure.flatten().as_slice(), policy, snapshot.now);
+        if !question.covers(namespace, &record.pod_labels, names) {
+            continue;
+        }
+        let policy = &question.policy_for(snapshot, namespace, &record.pod_labels);
+        let failure = snapshot.creation_failure(key, policy);
+        let findings = shown(failure.as_slice(), policy, snapshot.now);
         if !findings.is_empty() {
             let entry = Entry {
                 namespace: namespace.clone(),

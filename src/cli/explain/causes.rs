@@ -16,11 +16,12 @@ impl<'a> Cause<'a> {
     /// Whether each container crashed just once or twice, and is running again.
     pub fn is_past(&self) -> bool {
         self.members.iter().all(|(entry, finding)| {
-            finding.symptom == Some(Symptom::Crashed)
-                && finding
-                    .container
-                    .as_ref()
-                    .is_some_and(|name| entry.running.contains(name))
+            finding.recovered
+                || finding.symptom == Some(Symptom::Crashed)
+                    && finding
+                        .container
+                        .as_ref()
+                        .is_some_and(|name| entry.running.contains(name))
         })
     }
 
@@ -33,7 +34,8 @@ impl<'a> Cause<'a> {
         let is_replica = |(member, known): &(&Entry, &Finding)| {
             member.workload == entry.workload && (is_stuck || known.container == finding.container)
         };
-        is_stuck && is_same_story || self.members.iter().any(is_replica)
+        self.finding.recovered == finding.recovered
+            && (is_stuck && is_same_story || self.members.iter().any(is_replica))
     }
 }
 
@@ -64,6 +66,7 @@ pub fn causes(answer: &Answer) -> Vec<Cause<'_>> {
     let mut causes: Vec<_> = by_fault.into_values().flatten().collect();
     causes.sort_by_cached_key(|cause| {
         (
+            cause.finding.recovered,
             cause.is_past(),
             cause.finding.symptom,
             Reverse(cause.members.len()),

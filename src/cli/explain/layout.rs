@@ -44,6 +44,7 @@ pub fn render(answer: &Answer, screen: &Screen) -> String {
         page.lines
     };
     let mut gaps = Page::new(screen.has_colour);
+    gaps.recovered(answer.recovered);
     gaps.gaps(&answer.incomplete);
     let room = match screen.rows.unwrap_or(USUAL_ROWS) {
         _ if context.is_named => usize::MAX,
@@ -130,6 +131,7 @@ mod tests {
         Answer {
             pods: (0..faults).map(entry).collect(),
             workloads: Vec::new(),
+            recovered: 0,
             incomplete: vec!["nodes".to_owned()],
             context: Context::default(),
         }

@@ -22,7 +22,6 @@ use super::{Failure, block_on, output::Format, policy_file};
 use crate::{
     api::Selector,
     cluster::{self, dump, survey::Survey},
-    policy::Policy,
 };
 use answer::{Answer, Subject};
 use layout::Screen;
@@ -53,7 +52,8 @@ pub struct Args {
     /// Read a saved dump instead of a cluster: a file, a folder, or - for standard input
     #[arg(short, long, value_name = "FILE|DIR|-", conflicts_with_all = ["context", "kubeconfig"])]
     filename: Vec<PathBuf>,
-    /// A CrashPolicy whose rules, redact patterns and ignores apply
+    /// A CrashPolicy whose rules, redact patterns and ignores apply, in place of the cluster's.
+    /// The cluster's redact patterns still do
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// The kubeconfig context to use
@@ -62,7 +62,7 @@ pub struct Args {
     /// The kubeconfig file to use
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// Exit with 3 on any finding that isn't waiting by design
+    /// Exit with 3 on any finding that isn't recovered or waiting by design
     #[arg(long)]
     exit_status: bool,
     /// Output format
@@ -71,21 +71,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode, Failure> {
-    let policy = args.policy.as_deref().map(policy_file::load).transpose();
-    let policy = policy
-        .map_err(Failure::Input)?
-        .unwrap_or_default()
-        .on_demand();
+    let policy = args.policy.as_deref().map(policy_file::compile);
     let question = Question {
         // As in kubectl, -A outranks -n.
         namespace: args.namespace.clone().filter(|_| !args.all_namespaces),
         target: Target::parse(&args.target).map_err(Failure::Input)?,
         selector: args.selector.clone().unwrap_or_default(),
+        policy: policy.transpose().map_err(Failure::Input)?,
     };
     let answer = if args.filename.is_empty() {
-        block_on(ask_cluster(args, question, &policy))?
+        block_on(ask_cluster(args, question))?
     } else {
-        ask_dump(&args.filename, &question, &policy).map_err(Failure::Input)?
+        ask_dump(&args.filename, &question).map_err(Failure::Input)?
     };
     args.output.print(&answer, |answer| {
         layout::render(answer, &Screen::of_stdout())
@@ -98,7 +95,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     })
 }
 
-fn ask_dump(paths: &[PathBuf], question: &Question, policy: &Policy) -> anyhow::Result<Answer> {
+fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
     if paths.iter().any(|path| path == "-") && io::stdin().is_terminal() {
         return Err(anyhow!(
             "no dump given: name a file, or pipe in `kubectl get pods,events -o json`"
@@ -113,18 +110,14 @@ fn ask_dump(paths: &[PathBuf], question: &Question, policy: &Policy) -> anyhow::
     let mut subjects = Subject::all(&snapshot, question);
     for subject in &mut subjects {
         let pod = subject.pod.clone();
-        for death in subject.unread(&pod, policy, snapshot.now) {
-            subject.record(&death, logs.of(&death), policy);
+        for death in subject.unread(&pod, question, snapshot.now) {
+            subject.record(&death, logs.of(&death));
         }
     }
-    Ok(Answer::new(&snapshot, &subjects, question, policy))
+    Ok(Answer::new(&snapshot, &subjects, question))
 }
 
-async fn ask_cluster(
-    args: &Args,
-    mut question: Question,
-    policy: &Policy,
-) -> Result<Answer, Failure> {
+async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Failure> {
     let config = kubeconfig::configuration(args).await?;
     if !args.all_namespaces {
         question
@@ -156,14 +149,14 @@ async fn ask_cluster(
     let now = snapshot.now;
     let read_logs = async |subject: &mut Subject| {
         let pod = subject.pod.clone();
-        for death in subject.unread(&pod, policy, now) {
+        for death in subject.unread(&pod, &question, now) {
             progress.show(&format!("Reading the log of {}", pod.name()));
             let log = cluster::read_log(client, &death).await;
-            subject.record(&death, log.as_deref().map_err(|gap| *gap), policy);
+            subject.record(&death, log.as_deref().map_err(|gap| *gap));
         }
     };
     stream::iter(&mut subjects)
         .for_each_concurrent(PARALLEL_LOG_READS, &read_logs)
         .await;
-    Ok(Answer::new(&snapshot, &subjects, &question, policy))
+    Ok(Answer::new(&snapshot, &subjects, &question))
 }

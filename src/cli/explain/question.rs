@@ -10,6 +10,7 @@ use crate::{
         index::{Index, PodRecord},
         snapshot::{CONTROLLER_KINDS, Snapshot},
     },
+    policy::{Compiled, Policy},
 };
 
 const SHORT_KINDS: &[(&str, &str)] = &[
@@ -20,6 +21,8 @@ const SHORT_KINDS: &[(&str, &str)] = &[
     ("ds", "daemonset"),
     ("cj", "cronjob"),
     ("rc", "replicationcontroller"),
+    ("dc", "deploymentconfig"),
+    ("ro", "rollout"),
 ];
 
 pub struct Question {
@@ -27,6 +30,8 @@ pub struct Question {
     pub namespace: Option<String>,
     pub target: Option<Target>,
     pub selector: Selector,
+    /// Given with `--policy`.
+    pub policy: Option<Compiled>,
 }
 
 pub struct Target {
@@ -72,6 +77,10 @@ impl Target {
 }
 
 impl Question {
+    pub fn policy_for(&self, snapshot: &Snapshot, namespace: &str, labels: &Labels) -> Policy {
+        (snapshot.policies).on_demand(namespace, labels, self.policy.as_ref())
+    }
+
     pub fn covers_pod(&self, index: &Index, namespace: &str, name: &str, pod: &PodRecord) -> bool {
         self.covers(namespace, &pod.labels, || {
             names_of(index, namespace, name, pod)

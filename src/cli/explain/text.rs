@@ -54,6 +54,16 @@ impl Page {
         self.lines.push(String::new());
     }
 
+    pub fn recovered(&mut self, containers: usize) {
+        if containers > 0 {
+            let text = format!(
+                "{} that restarted and recovered. Name a pod or workload to see why.",
+                count(containers, "container")
+            );
+            self.paragraph("Left out: ", &text);
+        }
+    }
+
     pub fn gaps(&mut self, gaps: &[String]) {
         let more = gaps.len().checked_sub(MAX_GAPS).filter(|more| *more > 0);
         let more = more.map(|more| format!("{more} more, which -o yaml lists"));
@@ -108,6 +118,8 @@ impl Page {
         let past = age.map(|age| format!(" {age} ago")).unwrap_or_default();
         let state = match finding.symptom.unwrap_or(Symptom::Crashed) {
             _ if finding.reason == Reason::PodCreationRejected => format!("pods missing{lasting}"),
+            Symptom::Disrupted if finding.recovered => format!("{pods} disrupted{past}, recovered"),
+            _ if finding.recovered => format!("{pods} crashed{past}, recovered"),
             _ if cause.is_past() => format!("{pods} crashed{past}, running again"),
             Symptom::Disrupted => format!("{pods} disrupted{past}"),
             Symptom::CrashLoop => format!("{pods} in a crash loop"),

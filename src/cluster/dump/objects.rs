@@ -43,6 +43,7 @@ const GROUPS: &[&str] = &[
     "events.k8s.io",
     "storage.k8s.io",
     "extensions",
+    "crashlens.dev",
 ];
 
 #[derive(Debug, Default)]
@@ -128,6 +129,7 @@ impl Loader {
         match kind {
             "Pod" => snapshot.add_pod(typed(object)?),
             "Event" => snapshot.add_event(typed(object)?),
+            "CrashPolicy" => snapshot.add_policy(&typed(object)?),
             "Node" => snapshot.add::<Node>(typed(object)?),
             "PersistentVolumeClaim" => snapshot.add::<Claim>(typed(object)?),
             "PersistentVolume" => snapshot.add::<Volume>(typed(object)?),

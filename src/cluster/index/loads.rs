@@ -20,6 +20,9 @@ impl Loads {
         let load = self.by_node.entry(Arc::clone(node)).or_default();
         // Wrapping, so that taking away a pod with an absurd request restores the total.
         load.requested.merge(&footprint.requests, i64::wrapping_add);
+        if footprint.belongs_to_node {
+            load.fixed.merge(&footprint.requests, i64::wrapping_add);
+        }
         if due_to_end.is_some() || !footprint.host_ports.is_empty() || !footprint.claims.is_empty()
         {
             load.tenants.push(Tenant {
@@ -36,6 +39,9 @@ impl Loads {
         let (node, footprint) = (record.node.as_ref()?, record.footprint.as_ref()?);
         let load = self.by_node.get_mut(node)?;
         load.requested.merge(&footprint.requests, i64::wrapping_sub);
+        if footprint.belongs_to_node {
+            load.fixed.merge(&footprint.requests, i64::wrapping_sub);
+        }
         let is_it = |tenant: &Tenant| tenant.name == key.name && tenant.namespace == key.namespace;
         let tenant = load
             .tenants

@@ -1,8 +1,8 @@
 //! Who or what ended an instance: the runtime's word first, then the kubelet's, then the log's.
 
-use super::{Death, LogGap, Reading, finding, kubelet_kill};
+use super::{Death, LogGap, Reading, finding, kubelet_kill, memory, platform, reboot};
 use crate::{
-    api::{Confidence, Finding, Group, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason},
+    api::{Confidence, Finding, Group, MAX_EVIDENCE_LINES, Reason},
     diagnose::{Evidence, guides, pending},
     policy::Policy,
 };
@@ -12,20 +12,35 @@ pub fn cause(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Opt
     if death.is_forgotten() {
         return Some(forgotten(death, evidence));
     }
-    let mut finding = if death.vanished() {
+    // containerd says so after any kill in the cgroup, also one that the main process outlived.
+    let saw_oom = death.ended.reason == "OOMKilled";
+    let mut finding = if reboot::went_down_with_node(death, &evidence.notes) {
         vanished(death)
-    } else if death.ended.reason == "OOMKilled" || was_too_small_to_start(death) {
-        out_of_memory(death, policy)
+    } else if saw_oom && !outlived_oom(death, evidence) || was_too_small_to_start(death) {
+        memory::out_of_memory(death, policy)
+    } else if let Some(killed) = platform::seccomp_kill(death) {
+        killed
     } else if death.never_started() {
         pending::start_error(&death.ended.message, death.container, policy)
     } else if kubelet_kill::was_replaced(death, evidence) {
         return None;
+    } else if saw_oom {
+        memory::after_child_kill(exited(death, evidence, policy)?, death, policy)
     } else {
         exited(death, evidence, policy)?
     };
     finding.container = Some(death.name().to_owned());
     finding.exit_code = Some(death.ended.exit_code);
     Some(finding)
+}
+
+fn outlived_oom(death: &Death<'_>, evidence: &Evidence<'_>) -> bool {
+    match death.ended.exit_code {
+        memory::SIGKILL => kubelet_kill::ran_out_of_grace(death, evidence),
+        // The runtime's own code, for a process that it could not start.
+        128 => false,
+        _ => true,
+    }
 }
 
 fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
@@ -120,7 +135,12 @@ fn forgotten(death: &Death<'_>, evidence: &Evidence<'_>) -> Finding {
     previous(death, evidence)
         .map(carried_over)
         .unwrap_or_else(|| {
-            let summary = "It restarted, but the kubelet no longer has its exit code or its log";
+            let summary = if death.was_restarted_with_all() {
+                "A RestartAllContainers rule restarted the pod, and the kubelet keeps neither the \
+                 exit code that set it off nor the log"
+            } else {
+                "It restarted, but the kubelet no longer has its exit code or its log"
+            };
             Finding {
                 container: Some(death.name().to_owned()),
                 confidence: Confidence::Low,
@@ -151,7 +171,7 @@ fn carried_over(known: &Finding) -> Finding {
     finding
 }
 
-fn status_line(death: &Death<'_>) -> String {
+pub(super) fn status_line(death: &Death<'_>) -> String {
     format!(
         "terminated: reason {}, exit code {}",
         death.ended.reason, death.ended.exit_code
@@ -166,51 +186,15 @@ fn vanished(death: &Death<'_>) -> Finding {
     );
     let mut finding = finding(Reason::NodeLost, summary, &[]);
     finding.evidence.push(status_line(death));
+    if !death.vanished() {
+        finding.confidence = Confidence::Medium;
+    }
     finding
 }
 
 /// runc's guess when its own set-up is killed inside the container's cgroup.
 fn was_too_small_to_start(death: &Death<'_>) -> bool {
     death.never_started() && death.ended.message.contains("OOM-killed")
-}
-
-fn out_of_memory(death: &Death<'_>, policy: &Policy) -> Finding {
-    let own = death.container.resources.limits.get("memory");
-    let shared = death.pod.spec.resources.limits.get("memory");
-    let node = death.pod.spec.node_name.as_deref().unwrap_or("its node");
-    let mut finding = match (own, shared) {
-        (Some(limit), _) => {
-            let summary = format!("Killed for using more than its memory limit of {}", limit.0);
-            finding(Reason::OOMKilled, summary, &[])
-        }
-        (None, Some(limit)) => {
-            let summary = format!(
-                "Killed when the pod reached its memory limit of {}",
-                limit.0
-            );
-            finding(Reason::OOMKilled, summary, &[])
-        }
-        (None, None) => Finding {
-            advice: "Set a memory request that covers what the container really uses, so that it \
-                     is placed on a node with room, and a limit. Check the node for pods that \
-                     use far more than they request."
-                .to_owned(),
-            ..finding(
-                Reason::OOMKilled,
-                format!("Killed for memory with no limit set: {node} ran out of memory"),
-                &["no limit"],
-            )
-        },
-    };
-    finding.evidence.push(status_line(death));
-    if death.never_started() {
-        finding.evidence.push(
-            policy
-                .redactor
-                .line(&death.ended.message, MAX_EVIDENCE_BYTES),
-        );
-    }
-    finding
 }
 
 /// What the exit code proves when the log names no cause.
@@ -232,7 +216,7 @@ fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
         135 => (Reason::NativeCrash, "SIGBUS"),
         136 => (Reason::NativeCrash, "SIGFPE"),
         139 => (Reason::NativeCrash, "SIGSEGV"),
-        _ => return None,
+        _ => return platform::by_exit_code(death),
     };
     let summary = match (&reason, signal) {
         (Reason::NativeCrash, _) => format!("Died of {signal} (exit code {code}) with no trace"),

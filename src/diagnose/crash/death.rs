@@ -34,19 +34,26 @@ pub fn restore_last_states(pod: &mut Pod, earlier: &Pod) {
         .init_container_statuses
         .iter_mut()
         .chain(&mut pod.status.container_statuses);
-    for status in statuses
-        .filter(|status| status.state.running.is_some() && status.last_state.terminated.is_none())
-    {
+    for status in statuses {
+        let is_lost = status.state.running.is_some() && status.last_state.terminated.is_none()
+            || status.state.terminated.is_none() && was_restarted_with_all(status);
         let is_the_last = |death: &Death<'_>| {
             death.name() == status.name
                 && death.number == status.restart_count
                 && !death.is_forgotten()
         };
-        let ended = deaths(earlier)
-            .find(is_the_last)
-            .map(|death| Box::new(death.ended.clone()));
-        status.last_state.terminated = ended;
+        if is_lost && let Some(death) = deaths(earlier).find(is_the_last) {
+            status.last_state.terminated = Some(Box::new(death.ended.clone()));
+            status.is_restart_counted = true;
+        }
     }
+}
+
+/// A RestartAllContainers rule has the kubelet count a restart of every container, and overwrite
+/// each `lastState` with an exit code 137 that no process had (kubelet_pods.go).
+fn was_restarted_with_all(status: &ContainerStatus) -> bool {
+    let last = status.last_state.terminated.as_ref();
+    last.is_some_and(|ended| ended.reason == "RestartingAllContainers")
 }
 
 /// The latest death of each container that has had one.
@@ -65,6 +72,7 @@ pub fn deaths(pod: &Pod) -> impl Iterator<Item = Death<'_>> {
             };
             let (restarts, next) = (status.restart_count, status.restart_count.saturating_add(1));
             let before = status.last_state.terminated.as_deref();
+            let earlier = |ended| death(ended, restarts.max(1), true);
             match status
                 .state
                 .terminated
@@ -72,10 +80,14 @@ pub fn deaths(pod: &Pod) -> impl Iterator<Item = Death<'_>> {
                 .map(|ended| death(ended, next, false))
             {
                 Some(current) if !current.is_orderly_end() => Some(current),
-                Some(_) => before.map(|ended| death(ended, restarts.max(1), true)),
-                None if status.state.running.is_some() => before
-                    .or((restarts > 0).then_some(&FORGOTTEN))
-                    .map(|ended| death(ended, restarts.max(1), true)),
+                // Only a container with such a rule can have set it off.
+                current if was_restarted_with_all(status) => {
+                    (current.is_none() && container.can_restart_all()).then(|| earlier(&FORGOTTEN))
+                }
+                Some(_) => before.map(earlier),
+                None if status.state.running.is_some() || status.is_restart_counted => {
+                    before.or((restarts > 0).then_some(&FORGOTTEN)).map(earlier)
+                }
                 // The kubelet counts a restart only when the next instance exists.
                 None => before.map(|ended| death(ended, next, true)),
             }
@@ -95,19 +107,14 @@ impl<'a> Death<'a> {
         }
     }
 
-    fn restart_policy(&self) -> &'a str {
-        let own = self.container.restart_policy.as_deref();
-        own.or(self.pod.spec.restart_policy.as_deref())
-            .unwrap_or("Always")
-    }
-
     pub fn must_keep_running(&self) -> bool {
-        self.role != Role::Init && self.restart_policy() == "Always"
+        self.role != Role::Init && self.pod.restart_policy_of(self.container) == "Always"
     }
 
     /// Whether this was the container's last instance.
     pub fn is_for_good(&self) -> bool {
-        let stays_down = self.status.state.terminated.is_some() && self.restart_policy() == "Never";
+        let last = self.status.state.terminated.as_ref();
+        let stays_down = last.is_some_and(|it| !self.pod.restarts(self.container, it.exit_code));
         stays_down || self.pod.status.is_final()
     }
 
@@ -116,9 +123,26 @@ impl<'a> Death<'a> {
         self.is_previous && self.status.state.terminated.is_some()
     }
 
-    /// Finished work, or a sidecar stopped because the work is over.
+    /// Whether another container's RestartAllContainers rule had it stopped.
+    fn was_stopped_with_all(&self) -> bool {
+        let restart = self.pod.status.condition("AllContainersRestarting");
+        restart.is_some_and(|restart| {
+            let times = self.ended.finished_at.zip(restart.last_transition_time);
+            restart.status == "True"
+                && (!self.container.restarts_all_on(self.ended.exit_code)
+                    || times.is_some_and(|(ended, began)| ended > began))
+        })
+    }
+
+    /// Whether it is known only that a RestartAllContainers rule restarted the pod.
+    pub fn was_restarted_with_all(&self) -> bool {
+        self.is_forgotten() && was_restarted_with_all(self.status)
+    }
+
+    /// Finished work, a sidecar stopped because the work is over, or a restart of the whole pod.
     fn is_orderly_end(&self) -> bool {
         match self.role {
+            _ if self.was_stopped_with_all() => true,
             Role::Sidecar => work_is_over(self.pod),
             Role::Init | Role::Regular => self.ended.exit_code == 0 && !self.must_keep_running(),
         }
@@ -173,18 +197,14 @@ impl<'a> Death<'a> {
 
 /// Whether the containers that sidecars serve have ended for good. The phase says so only later.
 fn work_is_over(pod: &Pod) -> bool {
-    let policy = pod.spec.restart_policy.as_deref().unwrap_or("Always");
-    let exits = |wanted: Role| {
+    let last_exits = |wanted: Role| {
         let of_role = pod.containers().filter(move |(role, ..)| *role == wanted);
-        of_role.map(|(_, _, status)| Some(status?.state.terminated.as_ref()?.exit_code))
+        of_role.map(|(_, container, status)| {
+            let code = status?.state.terminated.as_ref()?.exit_code;
+            (!pod.restarts(container, code)).then_some(code)
+        })
     };
     pod.status.is_final()
-        || match policy {
-            "Never" => {
-                exits(Role::Regular).all(|code| code.is_some())
-                    || exits(Role::Init).flatten().any(|code| code != 0)
-            }
-            "OnFailure" => exits(Role::Regular).all(|code| code == Some(0)),
-            _ => false,
-        }
+        || last_exits(Role::Regular).all(|code| code.is_some())
+        || last_exits(Role::Init).flatten().any(|code| code != 0)
 }

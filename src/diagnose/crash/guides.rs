@@ -51,6 +51,13 @@ pub const GUIDES: &[Guide] = &[
                  script.",
     },
     Guide {
+        reason: Reason::SeccompViolation,
+        meaning: "The process made a system call that its seccomp profile forbids, and was killed.",
+        example: "Used forbidden syscalls: swapoff (1x)",
+        advice: "Allow the call in the profile that securityContext.seccompProfile names, or keep \
+                 the program from making it. The node's audit log has the call's number.",
+    },
+    Guide {
         reason: Reason::Evicted,
         meaning: "The kubelet evicted the pod to protect its node or to enforce a storage limit.",
         example: "The node was low on resource: memory.",

@@ -89,12 +89,7 @@ fn is_during(note: &Note, death: &Death<'_>) -> bool {
         return false;
     };
     // Without a start time, the kill came at most one grace period before the end.
-    let grace = death
-        .pod
-        .spec
-        .termination_grace_period_seconds
-        .unwrap_or(30)
-        .clamp(0, 3600);
+    let grace = grace_seconds(death, None);
     let start = death
         .ended
         .started_at
@@ -102,6 +97,27 @@ fn is_during(note: &Note, death: &Death<'_>) -> bool {
     [note.first, note.last]
         .iter()
         .any(|time| (start..=after(end, ROUNDING)).contains(time))
+}
+
+fn grace_seconds(death: &Death<'_>, probe: Option<&Probe>) -> i64 {
+    let own = probe.and_then(|probe| probe.termination_grace_period_seconds);
+    let seconds = own.or(death.pod.spec.termination_grace_period_seconds);
+    seconds.unwrap_or(30).clamp(0, 3600)
+}
+
+/// Whether it lived through the grace period of a kill, so that the SIGKILL was the kubelet's.
+pub fn ran_out_of_grace(death: &Death<'_>, evidence: &Evidence<'_>) -> bool {
+    let probe = announced(death, evidence).and_then(|check| check.probe(death));
+    let grace = grace_seconds(death, probe);
+    let is_one_grace_before = |time| {
+        let waited = death.time().map(|end| end.duration_since(time).as_secs());
+        waited.is_some_and(|waited| (grace..=grace + 3).contains(&waited))
+    };
+    notes_of(death, evidence)
+        .filter(|note| note.reason == "Killing" && note.explains_an_ending())
+        .any(|note| {
+            is_during(note, death) && [note.first, note.last].into_iter().any(is_one_grace_before)
+        })
 }
 
 /// Whether the kubelet restarted it to apply a new image or size.

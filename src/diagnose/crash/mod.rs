@@ -5,9 +5,12 @@ mod death;
 mod guides;
 mod history;
 mod kubelet_kill;
+mod memory;
 mod past;
+mod platform;
 mod pod_ending;
 mod reading;
+mod reboot;
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -21,6 +24,7 @@ pub use history::History;
 pub use past::Past;
 pub use pod_ending::{may_have_lost_its_node, pod_ending};
 pub use reading::{LogGap, Reading};
+use symptom::Showing;
 
 use super::{Diagnosis, Evidence, after, evidence::Pod};
 use crate::{
@@ -36,12 +40,31 @@ pub fn unread<'a>(
     policy: &Policy,
     now: Timestamp,
 ) -> Vec<Death<'a>> {
-    let shows = |death: &Death<'_>| {
-        symptom::symptom(death, history, policy, now, &mut Diagnosis::default()).is_some()
-    };
+    let shows = |death: &Death<'_>| showing(death, history, policy, now).is_some();
     deaths(pod)
         .filter(|death| needs_reading(death, history, policy) && shows(death))
         .collect()
+}
+
+/// Whether the death is shown only because the policy explains past crashes.
+pub fn has_recovered(
+    death: &Death<'_>,
+    history: &History,
+    policy: &Policy,
+    now: Timestamp,
+) -> bool {
+    showing(death, history, policy, now).is_some_and(|showing| showing.has_recovered)
+}
+
+/// As far as the status tells, without the Events.
+fn showing(
+    death: &Death<'_>,
+    history: &History,
+    policy: &Policy,
+    now: Timestamp,
+) -> Option<Showing> {
+    let unheeded = &mut Diagnosis::default();
+    symptom::symptom(death, death.vanished(), history, policy, now, unheeded)
 }
 
 /// Whether the log can tell something that `history` doesn't hold.
@@ -91,7 +114,11 @@ pub(super) fn diagnose_containers(
         {
             continue;
         }
-        let Some(symptom) = symptom::symptom(&death, evidence.history, policy, now, diagnosis)
+        let is_lost = reboot::went_down_with_node(&death, &evidence.notes);
+        let Some(Showing {
+            symptom,
+            has_recovered,
+        }) = symptom::symptom(&death, is_lost, evidence.history, policy, now, diagnosis)
         else {
             continue;
         };
@@ -108,6 +135,7 @@ pub(super) fn diagnose_containers(
             continue;
         }
         finding.symptom = Some(symptom);
+        finding.recovered = has_recovered;
         finding.since = episode.or(death.time());
         diagnosis.findings.push(finding);
 

@@ -54,6 +54,10 @@ pub fn pod_ending(evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
 /// Whether the pod's own status allows that its node was lost.
 pub fn may_have_lost_its_node(pod: &Pod) -> bool {
     let mark = pod.status.disruption().map(|mark| mark.reason.as_str());
+    // Autoscalers drain all but these, and leave them to the pod garbage collector.
+    if mark == Some("DeletionByPodGC") && pod.belongs_to_node() {
+        return false;
+    }
     pod.status.reason == "NodeLost"
         || pod.status.phase == "Unknown"
         || matches!(mark, Some("DeletionByPodGC" | "DeletionByTaintManager"))

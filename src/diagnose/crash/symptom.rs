@@ -9,19 +9,30 @@ use crate::{
     policy::Policy,
 };
 
+#[derive(Clone, Copy)]
+pub struct Showing {
+    pub symptom: Symptom,
+    pub has_recovered: bool,
+}
+
 /// The first symptom that fits. `diagnosis` is told when it stops fitting.
 pub fn symptom(
     death: &Death<'_>,
+    went_down_with_node: bool,
     history: &History,
     policy: &Policy,
     now: Timestamp,
     diagnosis: &mut Diagnosis,
-) -> Option<Symptom> {
+) -> Option<Showing> {
     if death.is_overcome() {
         return None;
     }
     let died = death.time().unwrap_or(now);
-    let one_off = if death.vanished() {
+    let present = |symptom| Showing {
+        symptom,
+        has_recovered: false,
+    };
+    let one_off = if went_down_with_node {
         Symptom::Disrupted
     } else {
         Symptom::Crashed
@@ -29,14 +40,18 @@ pub fn symptom(
     if death.is_for_good() {
         return diagnosis
             .is_before(now, after(died, policy.restart_window))
-            .then_some(one_off);
+            .then_some(present(one_off));
     }
 
     let is_down = death.status.state.running.is_none();
     let recovers_at = after(death.restarted_at().unwrap_or(died), policy.recover_after);
     let is_fresh = is_down || diagnosis.is_before(now, recovers_at);
-    if death.vanished() {
-        return is_fresh.then_some(one_off);
+    let alone = (is_fresh || policy.explains_past_crashes).then_some(Showing {
+        symptom: one_off,
+        has_recovered: !is_fresh,
+    });
+    if went_down_with_node {
+        return alone;
     }
 
     let restarts = death.status.restart_count;
@@ -45,7 +60,7 @@ pub fn symptom(
             .lifetime()
             .is_none_or(|lifetime| lifetime < policy.recover_after);
     if is_fresh && was_short && restarts >= 2 {
-        return Some(Symptom::CrashLoop);
+        return Some(present(Symptom::CrashLoop));
     }
     // There are `threshold` restarts in the window for as long as the oldest of them is in it.
     let oldest = restarts
@@ -53,7 +68,7 @@ pub fn symptom(
         .map(|earlier| earlier + 1);
     let oldest = oldest.and_then(|number| history.time_of_death(death, number));
     if oldest.is_some_and(|time| diagnosis.is_before(now, after(time, policy.restart_window))) {
-        return Some(Symptom::Restarting);
+        return Some(present(Symptom::Restarting));
     }
-    (is_fresh || policy.explains_past_crashes).then_some(one_off)
+    alone
 }

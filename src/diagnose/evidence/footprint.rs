@@ -13,6 +13,7 @@ pub struct Footprint {
     pub host_ports: Vec<Port>,
     pub claims: Vec<String>,
     pub priority: i32,
+    pub belongs_to_node: bool,
 }
 
 impl Footprint {
@@ -24,6 +25,7 @@ impl Footprint {
             host_ports: ports.filter(|port| port.host_port > 0).cloned().collect(),
             claims: pod.claims().map(|(_, claim)| claim).collect(),
             priority: pod.spec.priority,
+            belongs_to_node: pod.belongs_to_node(),
         }
     }
 }
@@ -35,7 +37,9 @@ fn requests(pod: &Pod) -> Amounts {
     for (role, container, status) in pod.containers() {
         let mut own = Amounts::from(&container.resources.requests);
         if let Some(status) = status {
-            own.merge(&Amounts::from(&status.allocated_resources), i64::max);
+            let mut given = Amounts::from(&status.allocated_resources);
+            given.merge(&Amounts::from(&status.resources.requests), i64::max);
+            own = resized(pod, own, given);
         }
         if role == Role::Init {
             // It runs alongside the sidecars declared before it.
@@ -46,13 +50,29 @@ fn requests(pod: &Pod) -> Amounts {
         }
     }
     running.merge(&init_peak, i64::max);
-    running.merge(
-        &Amounts::from(&pod.spec.resources.requests),
-        |_, whole_pod| whole_pod,
+    let whole_pod = resized(
+        pod,
+        Amounts::from(&pod.spec.resources.requests),
+        Amounts::from(&pod.status.resources.requests),
     );
+    // The status also totals the resources that have no pod-level request.
+    for (resource, amount) in whole_pod.iter() {
+        if pod.spec.resources.requests.get(resource).is_some() {
+            running.set(resource, amount);
+        }
+    }
     running.merge(&Amounts::from(&pod.spec.overhead), i64::saturating_add);
     running.set(PODS, 1);
     running
+}
+
+/// Follows `determineContainerReqs` there: a resize that can never be made holds no room.
+fn resized(pod: &Pod, mut asked: Amounts, given: Amounts) -> Amounts {
+    if pod.status.is_resize_infeasible() && given != Amounts::default() {
+        return given;
+    }
+    asked.merge(&given, i64::max);
+    asked
 }
 
 impl Port {
@@ -73,6 +93,8 @@ impl Port {
 #[derive(Debug, Default)]
 pub struct Load {
     pub requested: Amounts,
+    /// The part of it that pods take which belong to the node, and so can't make way.
+    pub fixed: Amounts,
     /// Only the pods that can be in another's way by more than their size: those that hold a host
     /// port or a claim, or are terminating.
     pub tenants: Vec<Tenant>,
@@ -140,6 +162,20 @@ mod tests {
                 (expected, 1),
                 "{spec}"
             );
+        }
+    }
+
+    #[test]
+    fn a_resize_holds_room_unless_it_is_infeasible() {
+        let pending = |reason| json!([{"type": "PodResizePending", "reason": reason}]);
+        for (mut status, expected) in [
+            (json!({"conditions": pending("Deferred")}), 64_000),
+            (json!({"conditions": pending("Infeasible")}), 500),
+            (json!({"resize": "Infeasible"}), 500),
+        ] {
+            status["containerStatuses"] = json!([cpu(500)]);
+            let pod = pod(json!({"spec": {"containers": [cpu(64_000)]}, "status": status}));
+            assert_eq!(requests(&pod).get("cpu"), expected, "{status}");
         }
     }
 

@@ -10,6 +10,7 @@ mod milestones;
 mod node;
 mod note;
 mod pod;
+mod restart;
 mod status;
 mod storage;
 
@@ -20,6 +21,7 @@ pub use meta::{slim_meta, time};
 pub use milestones::Milestones;
 pub use node::{Node, NodeFacts, Taint};
 pub use note::{Event, Note};
-pub use pod::{Container, Pod, Port, Role};
+pub use pod::{Container, Pod, Port, Resources, Role};
+pub use restart::RestartRule;
 pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
 pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};

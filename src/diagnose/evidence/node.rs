@@ -62,6 +62,29 @@ pub struct NodeFacts {
     pub is_down: bool,
 }
 
+/// As labels or as taints.
+const CONTROL_PLANE_ROLES: [&str; 4] = [
+    "node-role.kubernetes.io/control-plane",
+    "node-role.kubernetes.io/controlplane",
+    "node-role.kubernetes.io/master",
+    "node-role.kubernetes.io/etcd",
+];
+
+impl Taint {
+    pub fn marks_control_plane(key: &str) -> bool {
+        CONTROL_PLANE_ROLES.contains(&key)
+    }
+}
+
+impl NodeFacts {
+    pub fn is_control_plane(&self) -> bool {
+        let has_role = |role: &&str| self.labels.get(role).is_some();
+        CONTROL_PLANE_ROLES.iter().any(has_role)
+            || self.labels.get("kubernetes.io/role") == Some("master")
+            || (self.taints.iter()).any(|taint| Taint::marks_control_plane(&taint.key))
+    }
+}
+
 impl From<Node> for NodeFacts {
     fn from(node: Node) -> Self {
         let mut taints = node.spec.taints;

@@ -75,7 +75,7 @@ impl Note {
         match self.reason.as_str() {
             "Unhealthy" => !self.message.starts_with("Readiness"),
             "Killing" => !self.message.starts_with("Stopping container"),
-            "FailedPostStartHook" => true,
+            "FailedPostStartHook" | "SandboxChanged" => true,
             _ => false,
         }
     }

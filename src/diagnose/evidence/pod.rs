@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{ContainerStatus, PodStatus, Quantities, slim_meta};
+use super::{ContainerStatus, PodStatus, Quantities, RestartRule, slim_meta};
 use crate::api::{Annotations, Labels};
 
 const MIRROR: &str = "kubernetes.io/config.mirror";
@@ -36,6 +36,9 @@ pub struct PodSpec {
     pub priority: i32,
     pub scheduler_name: Option<String>,
     pub scheduling_gates: Vec<Named>,
+    /// The gang that it is scheduled with (KEP-4671). `workloadRef` is the field's name in 1.35.
+    #[serde(alias = "workloadRef")]
+    pub scheduling_group: Option<Box<SchedulingGroup>>,
     pub node_selector: BTreeMap<String, String>,
     pub affinity: Option<Box<core::Affinity>>,
     pub tolerations: Vec<core::Toleration>,
@@ -53,10 +56,18 @@ pub struct Named {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+pub struct SchedulingGroup {
+    #[serde(alias = "podGroup")]
+    pub pod_group_name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct PodVolume {
     pub name: String,
     persistent_volume_claim: Option<core::PersistentVolumeClaimVolumeSource>,
     ephemeral: Option<IgnoredAny>,
+    image: Option<Box<core::ImageVolumeSource>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -66,6 +77,7 @@ pub struct Container {
     pub image: String,
     pub resources: Resources,
     pub restart_policy: Option<String>,
+    pub restart_policy_rules: Vec<RestartRule>,
     pub liveness_probe: Option<Box<core::Probe>>,
     pub startup_probe: Option<Box<core::Probe>>,
     pub lifecycle: Option<Box<core::Lifecycle>>,
@@ -101,6 +113,10 @@ impl PodVolume {
     /// Whether its claim is generated for the pod.
     pub fn is_ephemeral(&self) -> bool {
         self.ephemeral.is_some()
+    }
+
+    pub fn image(&self) -> Option<&str> {
+        self.image.as_ref()?.reference.as_deref()
     }
 }
 
@@ -142,6 +158,12 @@ impl Pod {
 
     pub fn created(&self) -> Option<Timestamp> {
         self.metadata.creation_timestamp.as_ref().map(|time| time.0)
+    }
+
+    /// Whether it exists only for its node's sake: a DaemonSet's pod, or a static one.
+    pub fn belongs_to_node(&self) -> bool {
+        let mut owners = self.metadata.owner_references.iter().flatten();
+        owners.any(|owner| ["DaemonSet", "Node"].contains(&owner.kind.as_str()))
     }
 
     /// Each volume that a claim backs, with the claim's name.

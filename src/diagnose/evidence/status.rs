@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Quantities, time};
+use super::{Quantities, Resources, time};
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -15,6 +15,10 @@ pub struct PodStatus {
     #[serde(deserialize_with = "time")]
     pub start_time: Option<Timestamp>,
     pub conditions: Vec<Condition>,
+    /// Replaced by the PodResizePending condition in 1.33.
+    resize: String,
+    /// The pod-level resources in force.
+    pub resources: Resources,
     pub init_container_statuses: Vec<ContainerStatus>,
     pub container_statuses: Vec<ContainerStatus>,
 }
@@ -40,6 +44,11 @@ pub struct ContainerStatus {
     pub last_state: ContainerState,
     /// Differs from the spec's requests while the container is being resized.
     pub allocated_resources: Quantities,
+    /// Those in force. The spec has those that a resize asks for.
+    pub resources: Resources,
+    /// Ours: whether `restart_count` includes the restart after `last_state`, though none has begun.
+    #[serde(skip)]
+    pub is_restart_counted: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -96,6 +105,12 @@ impl PodStatus {
     pub fn disruption(&self) -> Option<&Condition> {
         self.condition("DisruptionTarget")
             .filter(|condition| condition.status == "True")
+    }
+
+    /// Whether the kubelet has refused a resize for good.
+    pub fn is_resize_infeasible(&self) -> bool {
+        let pending = self.condition("PodResizePending");
+        self.resize == "Infeasible" || pending.is_some_and(|found| found.reason == "Infeasible")
     }
 
     /// Whether no container will run again.

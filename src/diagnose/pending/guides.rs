@@ -56,7 +56,8 @@ pub const GUIDES: &[Guide] = &[
     },
     Guide {
         reason: Reason::ResourceClaimUnavailable,
-        meaning: "A ResourceClaim of the pod is absent, or no node has a free device for it.",
+        meaning: "A ResourceClaim of the pod is absent, no node has a free device for it, or its \
+                  driver can't prepare the device.",
         example: "0/3 nodes are available: 3 cannot allocate all claims.",
         advice: "Check that the ResourceClaim or its template and the DeviceClass exist, and that \
                  the driver publishes free devices: kubectl get \
@@ -119,6 +120,21 @@ pub const GUIDES: &[Guide] = &[
         meaning: "Cluster Autoscaler or Karpenter is adding a node for the pod.",
         example: "pod triggered scale-up: [{workers 3->4 (max: 10)}]",
         advice: "Nothing: the pod is scheduled when the new node is ready.",
+    },
+    Guide {
+        reason: Reason::AwaitingBinding,
+        meaning: "The scheduler has chosen a node, and waits for a device, a volume or the rest of \
+                  a gang before it binds the pod.",
+        example: "waiting for binding conditions for device on node node-7",
+        advice: "Nothing: the scheduler binds the pod, or gives up and says why.",
+    },
+    Guide {
+        reason: Reason::AwaitingPodGroup,
+        meaning: "The pod is scheduled with a group that doesn't exist yet, or has too few pods.",
+        example: "schedulingGroup: {podGroupName: training}",
+        advice: "Nothing, while the group's pods are being created. If the pod never moves, check \
+                 that the group exists, that its minCount can be reached, and that the pod's \
+                 scheduler is running.",
     },
     Guide {
         reason: Reason::PvcNotFound,

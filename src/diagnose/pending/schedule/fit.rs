@@ -49,6 +49,40 @@ impl<'a> Fit<'a> {
         self.selects(node)
             && self.reaches_volumes(node)
             && extended.all(|(resource, _)| node.allocatable.get(resource) > 0)
+            && !self.is_set_aside(node)
+    }
+
+    /// Whether it is a control-plane node that is closed to the pod, and that the pod's rules
+    /// merely fail to exclude.
+    pub fn is_set_aside(&self, node: &NodeFacts) -> bool {
+        let is_closed = || {
+            let mut taints = self.untolerated(node);
+            node.is_cordoned || taints.any(|taint| Taint::marks_control_plane(&taint.key))
+        };
+        let workers = || self.around.each_node().filter(|it| !it.is_control_plane());
+        let singles_it_out = |wanted: &NodeSelectorRequirement| {
+            ["In", "Exists"].contains(&wanted.operator.as_str())
+                && !describes_the_machine(&wanted.key)
+                && meets(wanted, node)
+                && !workers().any(|worker| meets(wanted, worker))
+        };
+        let selector = self.selector();
+        let affinity = self.affinity_terms().iter().flat_map(requirements);
+        node.is_control_plane()
+            && is_closed()
+            && workers().any(|worker| self.reaches_volumes(worker))
+            && !selector.iter().chain(affinity).any(singles_it_out)
+    }
+
+    /// The nodeSelector, in the terms of an affinity.
+    pub fn selector(&self) -> Vec<NodeSelectorRequirement> {
+        let labels = self.pod.spec.node_selector.iter();
+        let required = labels.map(|(key, value)| NodeSelectorRequirement {
+            key: key.clone(),
+            operator: "In".to_owned(),
+            values: Some(vec![value.clone()]),
+        });
+        required.collect()
     }
 
     pub fn selects(&self, node: &NodeFacts) -> bool {
@@ -129,6 +163,11 @@ impl<'a> Fit<'a> {
             .map_or(0, |load| load.requested.get(resource));
         node.allocatable.get(resource).saturating_sub(taken).max(0)
     }
+}
+
+/// A zone, an architecture and the like, which a control-plane node has by chance.
+fn describes_the_machine(label: &str) -> bool {
+    label.contains("kubernetes.io/") && !label.contains("role") && !label.ends_with("/hostname")
 }
 
 fn cordon() -> Taint {

@@ -1,6 +1,7 @@
 //! Why a pod has no node. The scheduler's verdict decides; our copy of the nodes adds the figures.
 
 pub(super) mod fit;
+mod held;
 mod neighbours;
 mod obstacle;
 mod placement;
@@ -94,6 +95,9 @@ fn is_in_the_queue(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> bo
 }
 
 fn unanswered(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Draft {
+    if let Some(held) = held::reason(pod, since, inquiry) {
+        return held;
+    }
     // The scheduler holds such a pod back without a word until its ResourceClaims exist.
     if !pod.spec.resource_claims.is_empty() {
         let names = list(pod.spec.resource_claims.iter().map(|claim| &claim.name));
@@ -207,8 +211,13 @@ fn obstacle_where_meant(
         let is_ordinary = !fit.untolerated(node).any(|taint| is_reserving(&taint.key));
         Some((is_ordinary, fit.obstacle(node)?))
     });
-    let (is_ordinary, obstacle) = stops.collect::<Option<Vec<_>>>()?.into_iter().max()?;
+    let stops = stops.collect::<Option<Vec<_>>>()?;
+    let (is_ordinary, obstacle) = *stops.iter().max()?;
     let outranks = match stated {
+        // The verdict has weighed the two, and a cordoned node would indeed do.
+        Obstacle::Cordon if obstacle == Obstacle::Taint => {
+            is_ordinary && !stops.contains(&(true, Obstacle::Cordon))
+        }
         Obstacle::NodeAffinity => true,
         // That finding says itself when the volume's nodes are tainted or cordoned.
         Obstacle::VolumeNode => obstacle >= Obstacle::HostPort,

@@ -5,8 +5,6 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use k8s_openapi::api::core::v1::NodeSelectorRequirement;
-
 use super::{
     fit::{self, Fit},
     verdict::{Clause, Obstacle, Verdict, is_reserving},
@@ -44,13 +42,18 @@ pub fn cordoned(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
     let ailing = verdict
         .of(Obstacle::Cordon)
         .find(|clause| !clause.text.to_lowercase().contains("unschedulable"));
+    let may_be_a_taint = names.is_empty() && verdict.clauses.iter().any(Clause::has_unnamed_taint);
     let summary = match (&names[..], ailing) {
         ([name], _) => format!("The node that would suit it, {name}, is cordoned"),
         ([], Some(clause)) => format!("No node is fit to take pods: {}", clause.text),
         ([], None) => "The nodes that might suit it are cordoned".to_owned(),
         _ => format!("The nodes that would suit it are cordoned: {}", list(names)),
     };
-    Draft::new(Reason::NoSchedulableNodes, summary, &[])
+    Draft::new(Reason::NoSchedulableNodes, summary, &[]).at_most(if may_be_a_taint {
+        Confidence::Medium
+    } else {
+        Confidence::High
+    })
 }
 
 pub fn tainted(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
@@ -107,17 +110,7 @@ fn stated_taint<'a>(clause: &Clause<'a>) -> Option<(&'a str, usize, String)> {
 
 pub fn unselected(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
     let terms = fit.affinity_terms();
-    let selector = fit
-        .pod
-        .spec
-        .node_selector
-        .iter()
-        .map(|(key, value)| NodeSelectorRequirement {
-            key: key.clone(),
-            operator: "In".to_owned(),
-            values: Some(vec![value.clone()]),
-        });
-    let mut required: Vec<_> = selector.collect();
+    let mut required = fit.selector();
     let mut wanted: Vec<_> = required.iter().map(fit::show).collect();
     wanted.extend((!terms.is_empty()).then(|| fit::show_terms(terms)));
     if let [only] = terms {
@@ -135,7 +128,10 @@ pub fn unselected(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
         wanted.join(" and ")
     };
 
-    let nodes = || fit.around.each_node();
+    let mut set_aside = fit.around.each_node().filter(|node| fit.is_set_aside(node));
+    let only_workers = set_aside.any(|node| fit.selects(node));
+    let kind = if only_workers { "worker node" } else { "node" };
+    let nodes = || (fit.around.each_node()).filter(|node| !only_workers || !fit.is_set_aside(node));
     if fit.around.nodes.is_none() || nodes().any(|node| fit.selects(node)) {
         let may_hide_a_match = verdict.has(Obstacle::Taint) || verdict.has(Obstacle::Cordon);
         let confidence = if may_hide_a_match {
@@ -149,7 +145,7 @@ pub fn unselected(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
         .iter()
         .find(|wanted| !nodes().any(|node| fit::meets(wanted, node)))
     else {
-        return draft(format!("No single node matches {wanted}"));
+        return draft(format!("No single {kind} matches {wanted}"));
     };
     let key = &unmet.key;
     let values: BTreeSet<_> = nodes()
@@ -157,11 +153,11 @@ pub fn unselected(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
         .collect();
     draft(match values.len() {
         0 => format!(
-            "No node matches {}: none has the label {key}",
+            "No {kind} matches {}: none has the label {key}",
             fit::show(unmet)
         ),
         _ => format!(
-            "No node matches {}; the nodes have {}",
+            "No {kind} matches {}; the {kind}s have {}",
             fit::show(unmet),
             list(values)
         ),

@@ -18,6 +18,7 @@ use crate::{
 const NOT_OFFERED: &str =
     "Check the resource's name, and that nodes with this hardware exist and run its device plugin.";
 const TOO_LARGE: &str = "Lower the pod's requests or add a larger node; more nodes of the same size won't help. Check the unit too: 500 CPU is not 500m.";
+const TOO_SMALL: &str = "Lower the pod's requests or add a larger node. DaemonSets and system pods take a share of every node, so a pod can't have all of one.";
 const SCATTERED: &str = "Lower the pod's requests, move smaller pods off the nearest node, or add a node. With a higher PriorityClass the scheduler makes the room itself.";
 const NO_SLOTS: &str = "Add a node, remove pods, or raise the kubelet's maxPods. Some network plugins tie that limit to the machine's size.";
 
@@ -49,25 +50,8 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
         Some(all) if all.len() > nodes.len() => " that it may use",
         _ => "",
     };
-    for &resource in &blamed {
-        let largest = nodes
-            .iter()
-            .rev()
-            .max_by_key(|node| node.allocatable.get(resource));
-        let Some(largest) = largest.filter(|node| node.allocatable.get(resource) < need(resource))
-        else {
-            continue;
-        };
-        let needs = quantity(resource, need(resource));
-        return match largest.allocatable.get(resource) {
-            0 => draft(format!("Needs {needs}, which no node{scope} offers")).advise(NOT_OFFERED),
-            size => draft(format!(
-                "Needs {needs}, more than any node{scope} has: the largest is {} with {}",
-                largest.name,
-                show_amount(resource, size)
-            ))
-            .advise(TOO_LARGE),
-        };
+    if let Some((summary, advice)) = beyond_every_node(fit, &blamed, &nodes, scope) {
+        return draft(summary).advise(advice);
     }
 
     if !fit.around.has_every_pod {
@@ -115,6 +99,11 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
             show_amount(resource, nearest.allocatable.get(resource))
         )
     }));
+    let is_too_small = short.iter().all(|it| is_nearly_empty(fit, nearest, it));
+    let has_larger = short.iter().all(|resource| {
+        let size = |node: &NodeFacts| node.allocatable.get(resource);
+        nodes.iter().any(|node| size(node) > size(nearest))
+    });
     let nearest = &nearest.name;
     // Pods that we can't see may take more.
     if !fit.around.has_every_pod {
@@ -123,6 +112,12 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
         ));
     }
     let summary = format!("Needs {needs}; nearest is {nearest} with {has} free");
+    if is_too_small {
+        return draft(format!(
+            "{summary}. That node is nearly empty, but too small"
+        ))
+        .advise(if has_larger { "" } else { TOO_SMALL });
+    }
     let total = |resource: &str| {
         nodes
             .iter()
@@ -148,6 +143,49 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
     } else {
         draft(format!("{summary}. The nodes{scope} are full"))
     }
+}
+
+/// The summary and advice, if the pod needs more of something than any node has at all.
+fn beyond_every_node(
+    fit: &Fit<'_>,
+    blamed: &[&str],
+    nodes: &[&NodeFacts],
+    scope: &str,
+) -> Option<(String, &'static str)> {
+    let (mut absent, mut too_large, mut taken) = (Vec::new(), Vec::new(), Vec::new());
+    for &resource in blamed {
+        let size = |node: &NodeFacts| node.allocatable.get(resource);
+        let largest = nodes.iter().rev().max_by_key(|node| size(node))?;
+        let need = fit.footprint.requests.get(resource);
+        let needs = quantity(resource, need);
+        match size(largest) {
+            0 if need > 0 => absent.push(format!("{needs}, which no node{scope} offers")),
+            size if size < need => too_large.push(format!(
+                "{needs}, more than any node{scope} has: the largest is {} with {}",
+                largest.name,
+                show_amount(resource, size)
+            )),
+            _ if nodes.iter().all(|node| fit.free(node, resource) < need) => {
+                taken.push(format!("{needs}, which none has free"));
+            }
+            _ => {}
+        }
+    }
+    let advice = match (absent.is_empty(), too_large.is_empty()) {
+        (true, true) => return None,
+        (true, false) => TOO_LARGE,
+        (false, _) => NOT_OFFERED,
+    };
+    let needs = [absent, too_large, taken].concat().join(". Also needs ");
+    Some((format!("Needs {needs}"), advice))
+}
+
+/// Whether the pods that could make way hold at most a tenth of the node.
+fn is_nearly_empty(fit: &Fit<'_>, node: &NodeFacts, resource: &str) -> bool {
+    let movable = fit.around.load(&node.name).map_or(0, |load| {
+        (load.requested.get(resource)).saturating_sub(load.fixed.get(resource))
+    });
+    movable <= node.allocatable.get(resource) / 10
 }
 
 /// The shares of the pod's requests that the node can't give, added up.

@@ -6,9 +6,9 @@ use crate::{
     api::Reason,
     diagnose::{
         after,
-        evidence::Note,
+        evidence::{NodeFacts, Note},
         pending::{
-            Draft, Inquiry,
+            Draft, Inquiry, Surroundings,
             words::{between, has_any},
         },
     },
@@ -21,9 +21,26 @@ pub enum ScaleUp {
     Overdue,
 }
 
-fn is_announcement(note: &Note) -> bool {
-    note.reason == "TriggeredScaleUp"
-        || note.reason == "Nominated" && note.message.contains("should schedule on")
+fn is_announcement(note: &Note, around: &Surroundings<'_>) -> bool {
+    match note.message.split_once("should schedule on") {
+        Some((_, targets)) if note.reason == "Nominated" => is_new_node(targets, around),
+        _ => note.reason == "TriggeredScaleUp",
+    }
+}
+
+/// Karpenter nominates the nodes that it has, too. It writes `nodeclaim/a`, `node/b` or both,
+/// as they exist (`NominatePodEvent`).
+fn is_new_node(targets: &str, around: &Surroundings<'_>) -> bool {
+    let mut words = targets.split([' ', ',']);
+    let Some(name) = words.find_map(|word| word.strip_prefix("node/")) else {
+        return true;
+    };
+    let is_starting = |node: &NodeFacts| {
+        node.labels.get("karpenter.sh/initialized").is_none()
+            && (node.is_down || !node.taints.is_empty())
+    };
+    targets.contains("nodeclaim/")
+        && (around.nodes).is_some_and(|nodes| nodes.get(name).is_none_or(is_starting))
 }
 
 pub fn is_refusal(note: &Note) -> bool {
@@ -36,7 +53,8 @@ pub fn is_refusal(note: &Note) -> bool {
 }
 
 pub fn progress(inquiry: &mut Inquiry<'_>) -> ScaleUp {
-    let known = inquiry.known(None);
+    let (known, around) = (inquiry.known(None), inquiry.around);
+    let is_announcement = |note: &Note| is_announcement(note, around);
     // An autoscaler that keeps trying must not restart the clock each time its old Events expire.
     if known.is_some_and(|known| known.reason == Reason::ScaleUpFailed) {
         return ScaleUp::Overdue;
@@ -83,6 +101,7 @@ pub fn overdue(cause: &Draft, inquiry: &Inquiry<'_>) -> Draft {
         "A scale-up was announced, but no node took the pod within {timeout:#}. {}",
         cause.summary()
     );
-    let announcement = inquiry.latest(is_announcement).map(|note| &note.message);
-    Draft::new(Reason::ScaleUpFailed, summary, &[]).quote_all(announcement)
+    let announcement = inquiry.latest(|note| is_announcement(note, inquiry.around));
+    Draft::new(Reason::ScaleUpFailed, summary, &[])
+        .quote_all(announcement.map(|note| &note.message))
 }

@@ -2,7 +2,10 @@
 
 pub use super::obstacle::Obstacle;
 use super::obstacle::WORDINGS;
-use crate::diagnose::pending::words::{between, has_any};
+use crate::diagnose::{
+    evidence::Taint,
+    pending::words::{between, has_any},
+};
 
 /// What introduces the list of causes.
 const OPENINGS: &[&str] = &[
@@ -19,6 +22,8 @@ const CLOSINGS: &[&str] = &[
     "still not schedulable",
     "preemption:",
 ];
+
+const USUAL_CONTROL_PLANE_NODES: usize = 3;
 
 #[derive(Debug, PartialEq)]
 pub struct Clause<'a> {
@@ -78,10 +83,21 @@ impl<'a> Verdict<'a> {
             .filter(covers_all)
             .map(|clause| clause.obstacle)
             .min();
-        let telling = self.clauses.iter().filter(|clause| clause.is_telling());
+        let telling = (self.clauses.iter())
+            .filter(|clause| clause.is_telling() && !self.is_outweighed_by_cordons(clause));
         let furthest = telling.map(|clause| clause.obstacle).max();
         let first = self.clauses.first().map(|clause| clause.obstacle);
         universal.or(furthest).or(first).unwrap_or(Obstacle::Other)
+    }
+
+    /// From 1.34 the message doesn't name a taint. A few nodes with one are most often the control
+    /// plane, and are the usual state of a cluster, which a cordon is not.
+    fn is_outweighed_by_cordons(&self, clause: &Clause<'_>) -> bool {
+        let cordoned = self.of(Obstacle::Cordon).map(|it| it.nodes.unwrap_or(1));
+        clause.has_unnamed_taint()
+            && (cordoned.max()).is_some_and(|cordoned| {
+                clause.nodes.unwrap_or(1) <= cordoned.max(USUAL_CONTROL_PLANE_NODES)
+            })
     }
 }
 
@@ -137,6 +153,10 @@ impl<'a> Clause<'a> {
         }
     }
 
+    pub fn has_unnamed_taint(&self) -> bool {
+        self.obstacle == Obstacle::Taint && self.taint().is_none()
+    }
+
     /// The key and value in `had untolerated taint {key: value}`.
     pub fn taint(&self) -> Option<(&'a str, &'a str)> {
         let taint = between(self.text, "{", "}")?;
@@ -161,15 +181,8 @@ impl<'a> Clause<'a> {
 
 /// Whether the taint marks nodes that ordinary pods are never meant for.
 pub fn is_reserving(taint_key: &str) -> bool {
-    let keys = [
-        "node-role.kubernetes.io/control-plane",
-        "node-role.kubernetes.io/controlplane",
-        "node-role.kubernetes.io/master",
-        "node-role.kubernetes.io/etcd",
-        "CriticalAddonsOnly",
-        "eks.amazonaws.com/compute-type",
-    ];
-    keys.contains(&taint_key)
+    Taint::marks_control_plane(taint_key)
+        || ["CriticalAddonsOnly", "eks.amazonaws.com/compute-type"].contains(&taint_key)
 }
 
 /// Splits at the commas between causes; there is also one within `{…}, that the pod didn't tolerate`.

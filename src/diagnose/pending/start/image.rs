@@ -4,7 +4,7 @@ use super::pull_signs::SIGNS;
 use crate::{
     api::{Confidence, Reason},
     diagnose::{
-        evidence::{Container, Pod, Waiting},
+        evidence::{Container, Note, Pod, Waiting},
         pending::{
             Draft, Inquiry,
             words::{first_sign, gist, list},
@@ -28,15 +28,12 @@ pub fn pull_failure(
     container: &Container,
     waiting: &Waiting,
     inquiry: &Inquiry<'_>,
-) -> Draft {
-    let image = container.image.as_str();
-    let told = inquiry.latest(|note| {
-        note.container
-            .as_ref()
-            .is_none_or(|name| *name == container.name)
-            && ["Failed", "InspectFailed", "ErrImageNeverPull"].contains(&note.reason.as_str())
-            && note.message.contains(&format!("\"{image}\""))
-    });
+) -> Option<Draft> {
+    let (image, volume) = failing_image(pod, container, waiting, inquiry);
+    if volume.is_none() && is_superseded(container, waiting, inquiry) {
+        return None;
+    }
+    let told = last_failure(image, container, inquiry);
     // Before 1.32 the back-off message doesn't repeat the error.
     let is_bare = waiting.message.is_empty()
         || waiting.message.starts_with("Back-off")
@@ -47,7 +44,9 @@ pub fn pull_failure(
     } else {
         Some(&waiting.message)
     };
-    let cannot_pull = |why: &str| format!("Can't pull {image}: {why}");
+    let purpose = volume.map(|volume| format!(" for volume {volume}"));
+    let purpose = purpose.unwrap_or_default();
+    let cannot_pull = |why: &str| format!("Can't pull {image}{purpose}: {why}");
 
     let Some(message) = message else {
         let known = inquiry.known(Some(&container.name));
@@ -62,10 +61,10 @@ pub fn pull_failure(
             cannot_pull("the runtime's error is no longer on record"),
             &[image],
         );
-        return known.map_or(
+        return Some(known.map_or(
             vague.quote(&waiting.message).at_most(Confidence::Low),
             Draft::recalled,
-        );
+        ));
     };
     let sign = first_sign(SIGNS, &normalised(message));
     let policy = inquiry.policy;
@@ -77,17 +76,57 @@ pub fn pull_failure(
             .at_most(Confidence::Medium),
     };
     let draft = draft.quote(message);
-    match sign.map(|sign| sign.id) {
+    Some(match sign.map(|sign| sign.id) {
         Some("denied") => draft.quote(credentials(pod, inquiry)),
         Some("denied-or-absent") => draft
             .quote(credentials(pod, inquiry))
             .at_most(Confidence::Medium),
         _ => draft,
-    }
+    })
+}
+
+/// The image, and the volume if it is a volume's. The kubelet fails each container that mounts an
+/// image volume with that pull's error (`toKubeContainerImageVolumes`).
+fn failing_image<'a>(
+    pod: &'a Pod,
+    container: &'a Container,
+    waiting: &Waiting,
+    inquiry: &Inquiry<'_>,
+) -> (&'a str, Option<&'a str>) {
+    let own = (container.image.as_str(), None);
+    let volumes = pod.spec.volumes.iter();
+    let volumes = volumes.filter_map(|volume| Some((volume.image()?, Some(volume.name.as_str()))));
+    let mut images = [own].into_iter().chain(volumes);
+    (images.clone())
+        .find(|(image, _)| names(&waiting.message, image))
+        .or_else(|| images.find(|(image, _)| last_failure(image, container, inquiry).is_some()))
+        .unwrap_or(own)
+}
+
+/// Runtimes complete a reference with the registry and the tag.
+fn names(message: &str, image: &str) -> bool {
+    let words = message.split([' ', '"', '\\']);
+    words
+        .map(|word| word.trim_end_matches([':', ',']))
+        .any(|word| {
+            let spellings = [word, word.trim_end_matches(":latest")];
+            let mut prefixes = spellings.iter().filter_map(|word| word.strip_suffix(image));
+            prefixes.any(|prefix| prefix.is_empty() || prefix.ends_with('/'))
+        })
+}
+
+fn last_failure<'a>(image: &str, container: &Container, inquiry: &Inquiry<'a>) -> Option<&'a Note> {
+    inquiry.latest(|note| {
+        note.container
+            .as_ref()
+            .is_none_or(|name| *name == container.name)
+            && ["Failed", "InspectFailed", "ErrImageNeverPull"].contains(&note.reason.as_str())
+            && note.message.contains(&format!("\"{image}\""))
+    })
 }
 
 /// Whether the image was corrected and is being pulled. The status keeps the old error meanwhile.
-pub fn is_superseded(container: &Container, waiting: &Waiting, inquiry: &Inquiry<'_>) -> bool {
+fn is_superseded(container: &Container, waiting: &Waiting, inquiry: &Inquiry<'_>) -> bool {
     let quoted = format!("\"{}\"", container.image);
     let exists = |reason: &str, is_of_this_image: bool| {
         inquiry.notes.iter().any(|note| {

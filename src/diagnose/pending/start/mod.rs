@@ -1,6 +1,7 @@
 //! Why a container of a scheduled pod has not started.
 
 mod config;
+mod device;
 mod image;
 mod mount;
 mod pull_signs;
@@ -85,8 +86,7 @@ fn container_cause(
     let waiting = status.state.waiting.as_ref()?;
     match waiting.reason.as_str() {
         state if image::STATES.contains(&state) => {
-            let is_current = !image::is_superseded(container, waiting, inquiry);
-            is_current.then(|| image::pull_failure(pod, container, waiting, inquiry))
+            image::pull_failure(pod, container, waiting, inquiry)
         }
         // The failed start is on record as an instance that died, and is diagnosed as a crash.
         "RunContainerError" if status.last_state.terminated.is_some() => None,
@@ -124,6 +124,11 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
     let around = inquiry.around;
     let name = pod.spec.node_name.as_deref();
     let node = name.unwrap_or("its node");
+    let is_removed = |name| around.nodes.is_some_and(|nodes| !nodes.contains_key(name));
+    // The pod garbage collector is about to delete it, and nothing is to take its place.
+    if pod.belongs_to_node() && name.is_some_and(is_removed) {
+        return None;
+    }
     if name.is_some_and(|name| around.node_is_lost(name))
         && pod.status.containers().next().is_none()
     {
@@ -143,15 +148,19 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
     let is_progress = |reason: &str| ["Pulling", "Pulled", "Created", "Started"].contains(&reason);
     let latest = inquiry.latest(|note| {
         let reason = note.reason.as_str();
-        is_progress(reason) || sandbox::EVENTS.contains(&reason) || mount::EVENTS.contains(&reason)
+        is_progress(reason)
+            || reason == device::EVENT
+            || sandbox::EVENTS.contains(&reason)
+            || mount::EVENTS.contains(&reason)
     });
     // Not one from before the pod was scheduled.
     let known = inquiry.known(None).filter(|known| {
         matches!(
             known.reason,
             Reason::VolumeAttachFailed | Reason::VolumeMountFailed
-        ) || matches!(known.reason.group(), Group::Starting | Group::Log)
-            && known.reason != Reason::Unknown
+        ) || device::is_failure(known)
+            || matches!(known.reason.group(), Group::Starting | Group::Log)
+                && known.reason != Reason::Unknown
     });
     let cause = match latest {
         Some(note) if is_progress(&note.reason) => {
@@ -163,6 +172,9 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
         }
         Some(note) if sandbox::EVENTS.contains(&note.reason.as_str()) => {
             Some(sandbox::failure(&note.message, node, inquiry.policy))
+        }
+        Some(note) if note.reason == device::EVENT => {
+            Some(device::failure(pod, &note.message, node, inquiry.policy))
         }
         Some(_) => mount::failure(pod, known, inquiry),
         None => known.map(Draft::recalled),

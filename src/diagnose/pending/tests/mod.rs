@@ -1,5 +1,7 @@
 //! Objects go into an index as a watch would bring them, and findings come out.
 
+mod held;
+mod nodes;
 mod schedule;
 mod start;
 mod storage;

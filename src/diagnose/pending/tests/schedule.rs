@@ -203,9 +203,9 @@ fn a_scale_up_is_by_design_until_it_times_out_and_outlives_its_event() {
             (&waiting.reason, waiting.symptom),
             (&Reason::AwaitingScaleUp, Some(Symptom::Waiting))
         );
-        assert_eq!(world.expire_events().pass(539).finding(), waiting);
-        assert!(world.pass(1).says().starts_with("ScaleUpFailed: A scale-up was announced, but no node took the pod within 10m. Needs 6 CPU"));
-        let again = event(reason, message, -540);
+        assert_eq!(world.expire_events().pass(839).finding(), waiting);
+        assert!(world.pass(1).says().starts_with("ScaleUpFailed: A scale-up was announced, but no node took the pod within 15m. Needs 6 CPU"));
+        let again = event(reason, message, -840);
         assert_eq!(world.add(&[again]).finding().reason, Reason::ScaleUpFailed);
     }
 }

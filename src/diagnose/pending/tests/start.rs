@@ -292,3 +292,57 @@ fn a_rejection_by_the_kubelet_lasts_for_the_restart_window() {
     );
     world.pass(23 * HOUR).is_quiet();
 }
+
+#[test]
+fn a_failed_pull_is_blamed_on_the_image_that_the_error_names() {
+    let volumes =
+        json!({"spec": {"volumes": [{"name": "model", "image": {"reference": "app:1-data"}}]}});
+    let told = event(
+        "Failed",
+        "Failed to pull image \"app:1-data\": manifest unknown",
+        5,
+    );
+    for (message, events, expected) in [
+        (
+            "docker.io/library/app:1-data: not found",
+            vec![],
+            "app:1-data for volume model:",
+        ),
+        (
+            "manifest unknown",
+            vec![told.clone()],
+            "app:1-data for volume model:",
+        ),
+        (
+            "Back-off pulling image \"app:1-data\"",
+            vec![told.clone()],
+            "app:1-data for volume model:",
+        ),
+        ("docker.io/library/app:1: not found", vec![told], "app:1:"),
+    ] {
+        let pod = merged(waiting("ErrImagePull", message), volumes.clone());
+        let says = World::blind(&[pod]).add(&events).says();
+        assert!(
+            says.starts_with(&format!("ImageNotFound: Can't pull {expected}")),
+            "{says}"
+        );
+    }
+}
+
+#[test]
+fn a_dra_drivers_failure_outlives_its_event_but_not_a_later_step() {
+    let message =
+        "Failed to prepare dynamic resources: DRA driver gpu.example.com is not registered";
+    let mut world = creating(&[event("FailedPrepareDynamicResources", message, 60)]);
+    let finding = world.finding();
+    assert_eq!(finding.reason, Reason::ResourceClaimUnavailable);
+    assert!(
+        finding
+            .summary
+            .ends_with("on a: DRA driver gpu.example.com is not registered")
+    );
+    assert_eq!(world.expire_events().finding(), finding);
+    world
+        .add(&[event("Pulling", "Pulling image", 5)])
+        .is_quiet();
+}

@@ -1,0 +1,60 @@
+//! Pods that a working scheduler holds without a verdict.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    api::{Confidence, Reason},
+    diagnose::{
+        after,
+        evidence::Pod,
+        pending::{Draft, Inquiry},
+    },
+};
+
+/// The scheduler's longest wait at Permit. For a device it waits 10 minutes (KEP-5007).
+const LONGEST_BINDING: SignedDuration = SignedDuration::from_mins(15);
+
+const OVERDUE: &str = "The scheduler should have bound the pod or given a verdict by now. Check that it is running, and read its log for the plugin that waits: for a gang, a volume or a device.";
+
+pub fn reason(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
+    binding(pod, since, inquiry).or_else(|| gang(pod))
+}
+
+/// The scheduler nominates the pod before a binding that may take long (KEP-5278).
+fn binding(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
+    let nominated = pod.status.nominated_node_name.as_deref();
+    let nominated = nominated.filter(|node| !node.is_empty());
+    let device = inquiry.latest(|note| note.reason == "BindingConditionsPending");
+    if nominated.is_none() && device.is_none() {
+        return None;
+    }
+    let node = nominated.unwrap_or("a node");
+    let began = (inquiry.around.milestones.preemption_moved)
+        .max(device.map(|note| note.last))
+        .unwrap_or(since);
+    let draft = if inquiry.is_before(after(began, LONGEST_BINDING)) {
+        let awaited = match device {
+            Some(_) => "its device is ready",
+            None if pod.spec.scheduling_group.is_some() => "its pod group has room",
+            None => "its volumes, devices and plugins are ready",
+        };
+        let summary = format!("The scheduler has chosen {node}, and binds the pod when {awaited}");
+        Draft::new(Reason::AwaitingBinding, summary, &[])
+    } else {
+        let summary = format!("The scheduler has chosen {node}, but has not bound the pod to it");
+        Draft::new(Reason::Unschedulable, summary, &["not bound"])
+            .advise(OVERDUE)
+            .at_most(Confidence::Medium)
+    };
+    let draft = draft.quote_all(device.map(|note| &note.message));
+    Some(draft.quote_all(nominated.map(|node| format!("nominatedNodeName: {node}"))))
+}
+
+/// A gang's pods don't enter the queue until the group exists and has enough of them (KEP-4671).
+fn gang(pod: &Pod) -> Option<Draft> {
+    let group = &pod.spec.scheduling_group.as_ref()?.pod_group_name;
+    let summary = format!(
+        "The scheduler has not tried the pod, as happens until its pod group {group} exists and has enough pods"
+    );
+    Some(Draft::new(Reason::AwaitingPodGroup, summary, &[]).at_most(Confidence::Medium))
+}
