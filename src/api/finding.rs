@@ -57,6 +57,24 @@ pub struct Frame {
     pub line: Option<u32>,
 }
 
+/// What a fault is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Target {
+    /// Endpoint, Port, Path, Variable, Flag, Module, Image, User, Permission, APIResource, or a Kubernetes kind.
+    pub kind: String,
+    /// Such as postgres:5432. An ellipsis stands for a part that looked generated.
+    pub name: String,
+}
+
+impl Target {
+    pub fn new(kind: &str, name: impl Into<String>) -> Self {
+        Self {
+            kind: kind.to_owned(),
+            name: name.into(),
+        }
+    }
+}
+
 /// Why a container crashed or a pod is stuck.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -72,6 +90,9 @@ pub struct Finding {
     pub container: Option<String>,
     /// One line that names the specifics.
     pub summary: String,
+    /// The host, file, variable, module, image or object that the fault is about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
     /// Up to five redacted lines, the decisive one first.
     pub evidence: Vec<String>,
     /// The next step.
@@ -117,6 +138,7 @@ impl Finding {
             reason,
             container: None,
             summary,
+            target: None,
             evidence: Vec::new(),
             advice: advice.to_owned(),
             runbook: None,
@@ -148,6 +170,7 @@ impl Finding {
             self.summary = summary;
             self.evidence.clear();
             self.frame = None;
+            self.target = None;
         }
         self
     }

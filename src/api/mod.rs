@@ -12,7 +12,9 @@ pub mod report;
 pub use annotations::Annotations;
 pub use crds::crds;
 pub use duration::DurationText;
-pub use finding::{Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Symptom};
+pub use finding::{
+    Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Symptom, Target,
+};
 pub use labels::{Labels, Operator, Requirement, Selector};
 pub use policy::{CrashPolicy, CrashPolicySpec, CrashPolicyStatus, EvidenceLevel};
 pub use reason::{Group, Guide, Reason};

@@ -3,6 +3,7 @@
 pub mod crash;
 pub mod evidence;
 pub mod pending;
+pub mod stored;
 #[cfg(test)]
 pub mod testing;
 

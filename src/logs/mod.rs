@@ -5,6 +5,7 @@
 //!     framing   trace     signatures   choice      describe
 //! ```
 
+mod allow;
 mod choice;
 mod cues;
 mod describe;
@@ -33,6 +34,15 @@ mod tests;
 use jiff::Timestamp;
 use regex::Regex;
 
+pub use self::{
+    allow::{allowed, allowed_command, allowed_evidence, allowed_frame, allowed_url_path},
+    describe::place,
+    fingerprint::fingerprint,
+    guides::GUIDES,
+    redact::{GENERATION, Redactor, redaction_revision},
+    tail::Tail,
+    text::cut,
+};
 use self::{
     choice::{Late, Suspect},
     describe::Describer,
@@ -40,7 +50,6 @@ use self::{
     event::{Event, Severity},
     signatures::Rank,
 };
-pub use self::{fingerprint::fingerprint, guides::GUIDES, redact::Redactor, tail::Tail, text::cut};
 use crate::api::{Confidence, Finding, Reason};
 
 /// A policy's own signature, which beats the built-in ones where both could name the ending.
@@ -52,6 +61,18 @@ pub struct Rule {
     pub reason: Reason,
     pub advice: Option<String>,
     pub runbook: Option<String>,
+}
+
+impl Rule {
+    /// The words that its pattern spells out. Whatever else it matches is the program's.
+    pub fn wording(&self) -> Vec<&str> {
+        let pieces = self.pattern.as_str().split('\\').enumerate();
+        // The character after a backslash is a class or a mark.
+        let literals = pieces.filter_map(|(at, piece)| piece.get(usize::from(at > 0)..));
+        let words =
+            literals.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && !"-_'".contains(c)));
+        words.filter(|word| word.len() > 1).collect()
+    }
 }
 
 /// What is known besides the log.
@@ -124,15 +145,12 @@ pub fn classify_message(message: &str, redactor: &Redactor) -> Option<Finding> {
         },
     );
     event.rank().filter(|&rank| rank > Rank::Weak)?;
-    let (finding, _) = Describer { lines, redactor }.event(&event, &[], Confidence::High)?;
+    let (finding, _) = Describer::new(lines, redactor).event(&event, &[], Confidence::High)?;
     Some(finding)
 }
 
 fn judge(lines: &[&str], why_unknown: &str, ended_soon: bool, context: &Context) -> Verdict {
-    let describer = Describer {
-        lines,
-        redactor: context.redactor,
-    };
+    let describer = Describer::new(lines, context.redactor);
     let suspects = choice::suspects(lines, &entry::entries(lines), context);
     let events = suspects.iter().map(|suspect| &suspect.event);
     let is_error = |event: &&Event| event.severity >= Severity::Error;

@@ -4,7 +4,12 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::{redact::REDACTED, text::built_in_regex};
+use super::{
+    allow::{allowed_name, shapes},
+    redact::REDACTED,
+    text::built_in_regex,
+};
+use crate::api::Target;
 
 /// Stands in for [`REDACTED`] while forms are matched, so that a name which holds the marker stays
 /// whole. It is of the same length, and every form takes it for part of a name.
@@ -102,6 +107,32 @@ impl Subject {
         };
         let subject = self.find_in_plain(&text.replace(REDACTED, placeholder), focus)?;
         Some(subject.replace(placeholder, REDACTED))
+    }
+
+    /// What was found, if it has the shape of a subject.
+    pub fn target(self, found: &str) -> Option<Target> {
+        let kind = match self {
+            Address | Host => "Endpoint",
+            Port => "Port",
+            Path | Command => "Path",
+            Module => "Module",
+            Variable => "Variable",
+            Flag => "Flag",
+            Account => "User",
+            Request => "Permission",
+            Kind => "APIResource",
+            Lease => "Lease",
+        };
+        let checked = |word: &str| match self {
+            Port => shapes::is_number(word).then(|| word.to_owned()),
+            _ => allowed_name(word),
+        };
+        let words: Option<Vec<_>> = found
+            .trim_start_matches("user ")
+            .split(' ')
+            .map(checked)
+            .collect();
+        Some(Target::new(kind, words?.join(" ")))
     }
 
     fn find_in_plain(self, text: &str, focus: usize) -> Option<String> {

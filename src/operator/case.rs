@@ -11,7 +11,9 @@ use crate::{
     diagnose::{
         crash::{self, History, Past},
         evidence::Pod,
+        stored,
     },
+    policy::Policy,
     report::events::EventLog,
 };
 
@@ -40,8 +42,8 @@ pub struct Case {
 
 impl Case {
     /// `past` is what happened before this process was there to count it.
-    pub fn open(pod: &Pod, past: Option<&Past>) -> Box<Self> {
-        let findings = pod.annotations().findings().unwrap_or_default();
+    pub fn open(pod: &Pod, past: Option<&Past>, policy: &Policy) -> Box<Self> {
+        let findings = stored::on_pod(pod, policy);
         let mut case = Box::new(Self {
             owes_recovered: !findings.is_empty(),
             inherited: findings.clone(),

@@ -40,7 +40,8 @@ fn begin(context: &Context) {
     let index = context.index.read();
     let cases = index.pods.suspects().map(|(key, suspect)| {
         let past = Past::of(&suspect.pod);
-        (key.clone(), Case::open(&suspect.pod, Some(&past)))
+        let policy = context.policy(&key.namespace, &suspect.pod.labels());
+        (key.clone(), Case::open(&suspect.pod, Some(&past), &policy))
     });
     context.memory.lock().cases = cases.collect();
     drop(index);

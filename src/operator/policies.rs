@@ -11,6 +11,7 @@ use super::{
 use crate::{
     api::{CrashPolicy, EvidenceLevel, Symptom},
     cluster::index::{Change, Name, Store, name_of},
+    logs,
     policy::{Compiled, Entry, Policy, PolicySet},
     report::policy_status::{self, PodCounts},
 };
@@ -121,7 +122,9 @@ pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
             return false;
         }
         let forbids = |policy: &Policy| {
-            policy.evidence < EvidenceLevel::Everywhere || policy.redactor.clean(note) != note
+            policy.evidence < EvidenceLevel::Everywhere
+                || policy.redactor.clean(note) != note
+                || !redaction.starts_with(logs::GENERATION)
         };
         let labels = context
             .index

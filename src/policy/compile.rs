@@ -60,7 +60,7 @@ impl Compiled {
         let usual = CrashPolicySpec::default();
         let (restarts, pending, report) = (&spec.restarts, &spec.pending, &spec.report);
         let redaction_revision =
-            logs::fingerprint(&spec.redact.iter().map(String::as_str).collect::<Vec<_>>());
+            logs::redaction_revision(&spec.redact.iter().map(String::as_str).collect::<Vec<_>>());
         let rules_text = serde_json::to_string(&(&spec.rules, &spec.logs)).unwrap_or_default();
         let policy = Policy {
             restart_threshold: restarts.threshold.clamp(1, MAX_RESTART_THRESHOLD),

@@ -99,22 +99,43 @@ impl Policy {
         self.evidence > EvidenceLevel::None
     }
 
-    /// The finding as it may be written in a place that needs `level` to show log text.
+    /// The finding as it may be written in a place that needs `level` to show log text. Where that
+    /// is `Everywhere`, only what the allow-list passes is left of it.
     pub fn disclose(&self, finding: &Finding, level: EvidenceLevel) -> Finding {
         let mut finding = finding.clone();
         if self.evidence < level {
             finding = finding.without_log();
         }
         // A finding can be older than the policy's redact patterns.
-        finding.summary = self.redactor.clean(&finding.summary);
+        let clean = |text: &mut String| *text = self.redactor.clean(text);
+        clean(&mut finding.summary);
         for line in &mut finding.evidence {
             *line = self.redactor.line(line, MAX_EVIDENCE_BYTES);
         }
+        finding.target.iter_mut().for_each(|it| clean(&mut it.name));
         if let Some(frame) = &mut finding.frame {
-            frame.function = self.redactor.clean(&frame.function);
-            frame.file = frame.file.as_deref().map(|file| self.redactor.clean(file));
+            clean(&mut frame.function);
+            frame.file.iter_mut().for_each(clean);
+        }
+        if level == EvidenceLevel::Everywhere && finding.quotes_log() {
+            let known = self.known_words(&finding);
+            let passed = finding.evidence.iter();
+            let passed = passed.filter_map(|line| logs::allowed_evidence(line, &known));
+            finding.evidence = passed.collect();
+            finding.evidence.dedup();
+            finding.frame = finding.frame.as_ref().map(logs::allowed_frame);
         }
         finding
+    }
+
+    /// What the allow-list passes for this finding, besides its own words.
+    pub fn known_words<'a>(&'a self, finding: &'a Finding) -> Vec<&'a str> {
+        let rules = self.rules.iter().map(|it| &it.rule);
+        let rules = rules.filter(|rule| rule.reason == finding.reason);
+        let wording = rules.flat_map(|rule| rule.wording().into_iter().chain([&*rule.name]));
+        let target = finding.target.as_ref().map(|target| &*target.name);
+        let names = target.into_iter().chain(finding.container.as_deref());
+        names.chain(wording).collect()
     }
 
     pub fn ignores(&self, finding: &Finding, now: Timestamp) -> bool {

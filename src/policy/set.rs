@@ -198,7 +198,7 @@ fn combine<'a>(
         }
     }
     let texts: Vec<_> = patterns.iter().map(regex::Regex::as_str).collect();
-    policy.redaction_revision = logs::fingerprint(&texts);
+    policy.redaction_revision = logs::redaction_revision(&texts);
     policy.reading_revision =
         logs::fingerprint(&[&winner.reading_revision, &policy.redaction_revision]);
     policy.redactor = Redactor::with(patterns);

@@ -11,6 +11,7 @@ use serde_json::{Map, json};
 use super::{is_conflict, patch_params, send};
 use crate::{
     api::{Annotations, EvidenceLevel, Finding, annotations::KEYS},
+    diagnose::stored,
     policy::Policy,
 };
 
@@ -23,10 +24,18 @@ pub fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> b
     let can_stay = |(shown, wanted): (&Finding, &Finding)| {
         // What was written under a looser policy may hold log text anywhere.
         let is_withheld = policy.evidence < EvidenceLevel::Everywhere && wanted.evidence.is_empty();
+        let allowed = stored::checked(shown.clone(), policy);
+        let allowed = policy.disclose(&allowed, EvidenceLevel::Everywhere);
         shown.same_fault(wanted)
             && (shown.symptom, &shown.runbook) == (wanted.symptom, &wanted.runbook)
             && (!is_withheld || shown.evidence.is_empty() && shown.frame.is_none())
-            && *shown == policy.disclose(shown, EvidenceLevel::Everywhere)
+            && (&shown.evidence, &shown.frame) == (&allowed.evidence, &allowed.frame)
+            && [&wanted.summary, &allowed.summary].contains(&&shown.summary)
+            && shown.target
+                == allowed
+                    .target
+                    .filter(|_| wanted.target.is_some())
+                    .or(wanted.target.clone())
     };
     shown.len() == wanted.len() && shown.iter().zip(&wanted).all(can_stay)
 }
@@ -61,7 +70,7 @@ mod tests {
     fn finding() -> Finding {
         Finding {
             symptom: Some(Symptom::CrashLoop),
-            evidence: vec!["12:00 disk full for acme".into()],
+            evidence: vec!["disk full for /acme".into()],
             summary_without_log: Some("No space".into()),
             ..Finding::new(
                 Reason::DiskFull,
@@ -93,6 +102,21 @@ mod tests {
         assert!(!stays(json!({}), |finding| finding.symptom =
             Some(Symptom::Restarting)));
         assert!(!stays(json!({}), |finding| finding.fingerprint = "f2".into()));
+    }
+
+    #[test]
+    fn text_that_the_allow_list_does_not_pass_is_rewritten() {
+        let policy = Policy::default();
+        let wanted = Annotations::showing(&[finding()]);
+        let edits: [fn(&mut Finding); 2] = [
+            |it| it.summary += " for 'hunter two'",
+            |it| it.evidence.push("written by Ann Lee".into()),
+        ];
+        for edit in edits {
+            let mut shown = finding();
+            edit(&mut shown);
+            assert!(!can_stay(&Annotations::showing(&[shown]), &wanted, &policy));
+        }
     }
 
     #[test]

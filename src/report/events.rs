@@ -22,12 +22,13 @@ use serde_json::json;
 use super::{is_conflict, name_prefix, patch_params, send};
 use crate::{
     api::{CONTROLLER, Finding, Symptom},
-    diagnose::after,
+    diagnose::{after, stored},
     logs,
 };
 
-/// Marks an Event that holds log text, with the revision of the redaction that it went through.
+/// The revision of the redaction that an Event's log text went through, or [`NO_LOG_TEXT`].
 const REDACTION_LABEL: &str = "crashlens.dev/redaction";
+const NO_LOG_TEXT: &str = "none";
 const MAX_NOTE_BYTES: usize = 1024;
 /// The API server's default `--event-ttl`.
 const LIFETIME: SignedDuration = SignedDuration::from_hours(1);
@@ -234,12 +235,11 @@ impl Sender {
         notice: &Notice,
         now: Timestamp,
     ) -> Event {
-        let label =
-            |revision: &String| BTreeMap::from([(REDACTION_LABEL.into(), revision.clone())]);
+        let revision = notice.redaction.as_deref().unwrap_or(NO_LOG_TEXT);
         Event {
             metadata: ObjectMeta {
                 name: Some(name),
-                labels: notice.redaction.as_ref().map(label),
+                labels: Some(BTreeMap::from([(REDACTION_LABEL.into(), revision.into())])),
                 ..ObjectMeta::default()
             },
             regarding: Some(about.clone()),
@@ -261,8 +261,8 @@ impl Sender {
         }
     }
 
-    /// Deletes each Event with log text that `must_go`, given its pod's namespace and name, its
-    /// redaction and its note. A note can't be edited. `on_deleted` gets the pod.
+    /// Deletes each Event that may hold log text and `must_go`, given its pod's namespace and name,
+    /// its redaction and its note. A note can't be edited. `on_deleted` gets the pod.
     pub async fn scrub(
         &self,
         namespace: Option<&str>,
@@ -273,7 +273,10 @@ impl Sender {
             Some(namespace) => Api::<Event>::namespaced(self.client.clone(), namespace),
             None => Api::all(self.client.clone()),
         };
-        let mut params = ListParams::default().labels(REDACTION_LABEL).limit(200);
+        let mut params = ListParams::default()
+            .fields(&format!("reportingController={CONTROLLER}"))
+            .labels(&format!("{REDACTION_LABEL}!={NO_LOG_TEXT}"))
+            .limit(200);
         while let Some(page) = send(events(namespace).list(&params)).await? {
             for event in page.items {
                 let ObjectMeta {
@@ -289,7 +292,16 @@ impl Sender {
                     .and_then(|subject| subject.name)
                     .unwrap_or_default();
                 let note = event.note.unwrap_or_default();
-                if must_go(&namespace, &pod, &redaction.unwrap_or_default(), &note) {
+                let reason = event.reason.as_deref().unwrap_or("Recovered");
+                let is_due = match redaction {
+                    Some(revision) => must_go(&namespace, &pod, &revision, &note),
+                    None => {
+                        reason != "Recovered"
+                            && stored::may_quote_a_program(&reason.into(), &note)
+                            && must_go(&namespace, &pod, "", &note)
+                    }
+                };
+                if is_due {
                     send(events(Some(&namespace)).delete(&name, &DeleteParams::default())).await?;
                     on_deleted(&namespace, &pod);
                 }

@@ -21,6 +21,7 @@ mod policies;
 mod quiet;
 mod reports;
 mod scheduling;
+mod secrets;
 mod starting;
 mod storage;
 mod stuck;

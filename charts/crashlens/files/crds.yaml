@@ -588,6 +588,22 @@ spec:
                     description: "How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending or Waiting."
                     nullable: true
                     type: string
+                  target:
+                    description: The host, file, variable, module, image or object that the fault is about.
+                    nullable: true
+                    properties:
+                      kind:
+                        description: >-
+                          Endpoint, Port, Path, Variable, Flag, Module, Image, User, Permission,
+                          APIResource, or a Kubernetes kind.
+                        type: string
+                      name:
+                        description: Such as postgres:5432. An ellipsis stands for a part that looked generated.
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
                 required:
                 - advice
                 - confidence

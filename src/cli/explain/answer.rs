@@ -16,6 +16,7 @@ use crate::{
         self,
         crash::{self, Death, History, LogGap, Reading},
         evidence::Pod,
+        stored,
     },
     policy::Policy,
 };
@@ -138,7 +139,7 @@ impl Answer {
         } in subjects
         {
             // The operator may have seen an Event or a log that is gone by now.
-            let previous = pod.annotations().findings().unwrap_or_default();
+            let previous = stored::on_pod(pod, policy);
             let diagnosis =
                 diagnose::diagnose(&index.evidence(pod, &previous, history), policy, now);
             gaps.extend(diagnosis.incomplete);

@@ -3,7 +3,7 @@
 use super::{Death, LogGap, Reading, finding, kubelet_kill, memory, platform, reboot};
 use crate::{
     api::{Confidence, Finding, Group, MAX_EVIDENCE_LINES, Reason},
-    diagnose::{Evidence, guides, pending},
+    diagnose::{Evidence, pending},
     policy::Policy,
 };
 
@@ -107,7 +107,7 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
         .map_or(logged.evidence.is_empty(), |gap| gap != LogGap::Off)
         && let Some(known) = previous.filter(|known| is_log_cause(known, code, policy))
     {
-        return Some(carried_over(known));
+        return Some(known.clone());
     }
     let Some(mut ended) = by_exit_code(death) else {
         return Some(logged.clone());
@@ -132,21 +132,19 @@ fn previous<'a>(death: &Death<'_>, evidence: &Evidence<'a>) -> Option<&'a Findin
 }
 
 fn forgotten(death: &Death<'_>, evidence: &Evidence<'_>) -> Finding {
-    previous(death, evidence)
-        .map(carried_over)
-        .unwrap_or_else(|| {
-            let summary = if death.was_restarted_with_all() {
-                "A RestartAllContainers rule restarted the pod, and the kubelet keeps neither the \
+    previous(death, evidence).cloned().unwrap_or_else(|| {
+        let summary = if death.was_restarted_with_all() {
+            "A RestartAllContainers rule restarted the pod, and the kubelet keeps neither the \
                  exit code that set it off nor the log"
-            } else {
-                "It restarted, but the kubelet no longer has its exit code or its log"
-            };
-            Finding {
-                container: Some(death.name().to_owned()),
-                confidence: Confidence::Low,
-                ..finding(Reason::Unknown, summary.to_owned(), &["forgotten"])
-            }
-        })
+        } else {
+            "It restarted, but the kubelet no longer has its exit code or its log"
+        };
+        Finding {
+            container: Some(death.name().to_owned()),
+            confidence: Confidence::Low,
+            ..finding(Reason::Unknown, summary.to_owned(), &["forgotten"])
+        }
+    })
 }
 
 fn is_log_cause(finding: &Finding, exit_code: i32, policy: &Policy) -> bool {
@@ -154,21 +152,6 @@ fn is_log_cause(finding: &Finding, exit_code: i32, policy: &Policy) -> bool {
         && finding.reason != Reason::Unknown
         && finding.exit_code == Some(exit_code)
         && policy.can_give(&finding.reason)
-}
-
-/// An earlier instance's cause, for one that left no log.
-fn carried_over(known: &Finding) -> Finding {
-    let mut finding = known.clone();
-    // One that was read back from an annotation doesn't say whether it holds log text.
-    finding.summary_without_log.get_or_insert_with(|| {
-        let guide = guides().find(|guide| guide.reason == known.reason);
-        guide
-            .map_or("A rule of the policy matched the log", |guide| {
-                guide.meaning
-            })
-            .to_owned()
-    });
-    finding
 }
 
 pub(super) fn status_line(death: &Death<'_>) -> String {

@@ -12,6 +12,7 @@ use super::{Death, finding};
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
     diagnose::{Evidence, after, evidence::Note},
+    logs,
     policy::Policy,
 };
 
@@ -25,6 +26,7 @@ const SELF_FUNDING_RUN: SignedDuration = SignedDuration::from_mins(5 * EVENTS_PE
 /// Times in statuses and Events are cut to whole seconds.
 const ROUNDING: SignedDuration = SignedDuration::from_secs(1);
 const MAX_ACTION_BYTES: usize = 100;
+const MAX_OUTPUT_BYTES: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -261,10 +263,11 @@ pub fn describe(
         .collect();
     finding.evidence.dedup();
     // A probe's output is the program's own text, so it is guarded as a log is.
-    if let Some((_, output)) = failure.and_then(|note| note.message.split_once("probe failed:"))
-        && !output.trim().is_empty()
-    {
-        finding.summary = format!("{plain}: {}", policy.redactor.line(output.trim(), 160));
+    if let Some((_, output)) = failure.and_then(|note| note.message.split_once("probe failed:")) {
+        let output = logs::allowed(&policy.redactor.clean(output.trim()), &[]);
+        if output.contains(char::is_alphanumeric) {
+            finding.summary = format!("{plain}: {}", logs::cut(&output, MAX_OUTPUT_BYTES));
+        }
     }
     finding.summary_without_log = Some(plain);
     finding
@@ -279,11 +282,13 @@ fn action(check: Check, death: &Death<'_>) -> String {
         format!(
             "GET :{}{}",
             port(&get.port),
-            get.path.as_deref().unwrap_or("/")
+            logs::allowed_url_path(get.path.as_deref().unwrap_or("/"))
         )
     };
-    let exec =
-        |exec: &ExecAction| format!("exec {}", exec.command.as_deref().unwrap_or(&[]).join(" "));
+    let exec = |exec: &ExecAction| {
+        let line = exec.command.as_deref().unwrap_or(&[]).join(" ");
+        format!("exec {}", logs::allowed_command(&line))
+    };
     let described = match check.probe(death) {
         Some(probe) => (probe.http_get.as_ref().map(get))
             .or(probe.exec.as_ref().map(exec))

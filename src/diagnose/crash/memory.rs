@@ -50,6 +50,7 @@ pub fn out_of_memory(death: &Death<'_>, policy: &Policy) -> Finding {
     if death.never_started() {
         let message = &death.ended.message;
         (finding.evidence).push(policy.redactor.line(message, MAX_EVIDENCE_BYTES));
+        finding.summary_without_log = Some(finding.summary.clone());
     }
     finding
 }

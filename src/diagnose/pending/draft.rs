@@ -2,7 +2,7 @@
 
 use super::{GUIDES, words::abridge};
 use crate::{
-    api::{Confidence, Finding, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason},
+    api::{Confidence, Finding, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason, Target},
     logs,
     policy::Policy,
 };
@@ -63,6 +63,17 @@ impl Draft {
         self
     }
 
+    pub fn about(mut self, kind: &str, name: &str) -> Self {
+        self.0.target = Some(Target::new(kind, name));
+        self
+    }
+
+    /// Marks it as holding a program's text or command line. `plain` is the summary without that.
+    pub fn guarded(mut self, plain: String) -> Self {
+        self.0.summary_without_log = Some(plain);
+        self
+    }
+
     pub fn on_claim(mut self, claim: &str) -> Self {
         self.0.claim = Some(claim.to_owned());
         self
@@ -71,6 +82,9 @@ impl Draft {
     pub fn finish(self, policy: &Policy) -> Finding {
         let mut finding = self.0;
         finding.summary = policy.redactor.line(&finding.summary, MAX_SUMMARY_BYTES);
+        if let Some(target) = &mut finding.target {
+            target.name = policy.redactor.line(&target.name, MAX_SUMMARY_BYTES);
+        }
         finding.evidence.truncate(MAX_EVIDENCE_LINES);
         for line in &mut finding.evidence {
             *line = abridge(policy.redactor.clean(line).trim(), MAX_EVIDENCE_BYTES);

@@ -1,4 +1,5 @@
-//! Turns the chosen error into a finding. All text from the log is redacted here.
+//! Turns the chosen error into a finding. All text from the log is redacted here, and a summary
+//! holds only what the allow-list passes.
 
 mod decisive;
 mod identity;
@@ -13,15 +14,19 @@ use self::{
 };
 use super::{
     Rule,
+    allow::{HIDDEN, allowed, allowed_frame},
     event::Event,
     fingerprint::fingerprint,
     gist::gist,
     guides::guide,
     redact::Redactor,
     signatures::Rank,
+    subject::Subject,
     text::{cut, cut_around},
 };
-use crate::api::{Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason};
+use crate::api::{
+    Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason, Target,
+};
 
 const MAX_SUMMARY_BYTES: usize = 300;
 const MAX_DETAIL_BYTES: usize = 180;
@@ -29,13 +34,23 @@ const MAX_FRAME_BYTES: usize = 250;
 const MAX_EXCERPT_BYTES: usize = 3 * 1024;
 /// How many lines an excerpt reaches to each side.
 const EXCERPT_REACH: usize = 12;
+/// How many lines at each end of a log are searched for secrets that other lines repeat.
+const SEARCHED_FOR_SECRETS: usize = 60;
 
 pub struct Describer<'a> {
-    pub lines: &'a [&'a str],
-    pub redactor: &'a Redactor,
+    lines: &'a [&'a str],
+    redactor: Redactor,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    pub fn new(lines: &'a [&'a str], redactor: &Redactor) -> Self {
+        // Settings are printed at the start, and echoed by the error at the end.
+        let (start, rest) = lines.split_at(lines.len().min(SEARCHED_FOR_SECRETS));
+        let end = &rest[rest.len().saturating_sub(SEARCHED_FOR_SECRETS)..];
+        let redactor = redactor.having_read(end.iter().rev().chain(start).copied());
+        Self { lines, redactor }
+    }
+
     /// The finding, and its decisive line. `others` are the errors around it, newest first.
     pub fn event(
         &self,
@@ -49,22 +64,19 @@ impl Describer<'_> {
         let frame = culprit_frame(event, &reason);
         let identity = identity(event, others, &decisive, &reason, frame);
         let id = signature.map_or("", |signature| signature.id);
-        let summary = self.summary(event, others, &decisive, frame.filter(|_| is_bug(&reason)));
+        let frame = frame.map(|frame| self.frame(frame));
+        let (summary, target) = self.summary(event, others, &decisive);
+        let place = frame.as_ref().filter(|_| is_bug(&reason)).map(place);
+        let summary = summary + &place.unwrap_or_default();
         let mut finding = new_finding(reason, &summary, &[id, &identity]);
+        finding.target = target;
         if let Some(advice) = signature.and_then(|signature| signature.advice) {
             finding.advice = advice.to_owned();
         }
         finding.confidence = confidence;
         finding.evidence = self.evidence(event, others, &decisive);
         finding.runtime = event.runtime.map(str::to_owned);
-        finding.frame = frame.map(|frame| Frame {
-            function: self.redactor.line(&frame.function, MAX_FRAME_BYTES),
-            file: frame
-                .file
-                .as_ref()
-                .map(|file| self.redactor.line(file, MAX_FRAME_BYTES)),
-            line: frame.line,
-        });
+        finding.frame = frame;
         Some((finding, decisive.line))
     }
 
@@ -76,7 +88,7 @@ impl Describer<'_> {
         let name = self.redactor.clean(&rule.name);
         let summary = format!(
             "Rule {name} matched: {}",
-            self.detail(self.lines[line], words)
+            self.detail(self.lines[line], words, &rule.wording())
         );
         let mut finding = new_finding(rule.reason.clone(), &summary, &[&rule.name]);
         finding.summary_without_log = Some(cut(
@@ -94,8 +106,9 @@ impl Describer<'_> {
     /// `error` is the newest line that reports one, though not its cause.
     pub fn unknown(&self, why: &str, error: Option<&Event>, exit_code: Option<i32>) -> Finding {
         let error = error.and_then(Decisive::of);
-        let summary = match &error {
-            Some(error) => format!("Last error: {}", self.detail(error.text, "")),
+        let detail = error.as_ref().map(|it| self.detail(it.text, "", &[]));
+        let summary = match detail.filter(|it| it.contains(char::is_alphabetic)) {
+            Some(detail) => format!("Last error: {detail}"),
             None => why.to_owned(),
         };
         let code = exit_code.map(|code| code.to_string()).unwrap_or_default();
@@ -138,41 +151,55 @@ impl Describer<'_> {
         kept.join("\n")
     }
 
+    fn frame(&self, frame: &Frame) -> Frame {
+        let clean = |text: &String| self.redactor.line(text, MAX_FRAME_BYTES);
+        Frame {
+            function: clean(&frame.function),
+            file: frame.file.as_ref().map(clean),
+            line: frame.line,
+        }
+    }
+
     fn summary(
         &self,
         event: &Event,
         others: &[&Event],
         decisive: &Decisive,
-        frame: Option<&Frame>,
-    ) -> String {
+    ) -> (String, Option<Target>) {
         let says = decisive
             .signature
             .map_or("Unhandled error", |signature| signature.says);
-        let place = frame
-            .map(|frame| place(frame, self.redactor))
-            .unwrap_or_default();
-        let named = subject(event, decisive, self.redactor)
-            .or_else(|| subject_nearby(others, decisive, self.redactor));
-        if let Some(subject) = named {
-            return format!("{says}: {}{place}", cut(&subject, MAX_DETAIL_BYTES));
+        let named = subject(event, decisive, &self.redactor)
+            .or_else(|| subject_nearby(others, decisive, &self.redactor));
+        let kind = decisive.signature.and_then(|signature| signature.subject);
+        let target =
+            (kind.zip(named)).and_then(|(kind, name)| kind.target(&cut(&name, MAX_DETAIL_BYTES)));
+        if let Some(target) = target {
+            let noun = if kind == Some(Subject::Account) {
+                "user "
+            } else {
+                ""
+            };
+            return (format!("{says}: {noun}{}", target.name), Some(target));
         }
-        let detail = self.detail(&with_explanation(event, decisive), decisive.words);
+        let detail = self.detail(&with_explanation(event, decisive), decisive.words, &[]);
         // Words that only announce a thing, and don't name it, add nothing to the headline.
         let is_nameless = decisive
             .signature
             .is_some_and(|it| it.subject.is_some() && it.rank > Rank::Weak);
-        if is_nameless && detail.trim_end_matches('.') == decisive.words {
-            return format!("{says}{place}");
+        if detail == HIDDEN || is_nameless && detail.trim_end_matches('.') == decisive.words {
+            return (says.to_owned(), None);
         }
-        format!("{}{place}", headed(says, &detail))
+        (headed(says, &detail), None)
     }
 
-    /// A message without its logger's header, cut around `words`.
-    fn detail(&self, message: &str, words: &str) -> String {
+    /// What the allow-list passes of a message without its logger's header, cut around `words`.
+    fn detail(&self, message: &str, words: &str, known: &[&str]) -> String {
         let clean = self.redactor.clean(message);
         let body = Some(plain(&gist(&clean)))
             .filter(|gist| !gist.is_empty())
             .unwrap_or(clean);
+        let body = allowed(&body, known);
         from_a_whole_word(cut_around(&body, position(&body, words), MAX_DETAIL_BYTES))
     }
 
@@ -242,11 +269,9 @@ fn new_finding(reason: Reason, summary: &str, identity: &[&str]) -> Finding {
 }
 
 /// ` in cart.(*Cart).Add (cart.go:12)`
-fn place(frame: &Frame, redactor: &Redactor) -> String {
-    let short = |path: &str| {
-        let clean = redactor.clean(path);
-        cut(clean.rsplit(['/', '\\']).next().unwrap_or(&clean), 90)
-    };
+pub fn place(frame: &Frame) -> String {
+    let frame = allowed_frame(frame);
+    let short = |path: &str| cut(path.rsplit(['/', '\\']).next().unwrap_or(path), 90);
     let line = frame
         .line
         .map(|line| format!(":{line}"))

@@ -1,60 +1,42 @@
-//! What secrets look like.
+//! Secrets that their name, place or format gives away.
 
-use std::{ops::Range, sync::OnceLock};
+use regex::Captures;
 
-use regex::{Captures, Regex};
+use super::pattern::{Pattern, group};
+use crate::logs::allow::{shapes, words};
 
-use crate::logs::text::built_in_regex;
-
-struct Pattern {
-    /// Lower-case text that every match contains. Most lines have none, and compile nothing.
-    triggers: &'static [&'static str],
-    /// The group named `secret` is replaced, or the whole match if there is none.
-    source: &'static str,
-    is_secret: fn(&Captures) -> bool,
-    regex: OnceLock<Regex>,
-}
-
-impl Pattern {
-    const fn new(triggers: &'static [&'static str], source: &'static str) -> Self {
-        Self::checked(triggers, source, |_| true)
-    }
-
-    const fn checked(
-        triggers: &'static [&'static str],
-        source: &'static str,
-        is_secret: fn(&Captures) -> bool,
-    ) -> Self {
-        let regex = OnceLock::new();
-        Self {
-            triggers,
-            source,
-            is_secret,
-            regex,
-        }
-    }
-}
-
-/// A value in escaped quotes, double quotes, single quotes, brackets or none.
+/// A value in escaped quotes, double quotes, single quotes, brackets, a wrapper like `Some(…)`, or none.
 macro_rules! value {
     () => {
-        r#"(?<secret>\\+"(?:[^"\\]|\\+[^"\\])*(?:\\+"|$)|"(?:[^"\\]|\\.)*"?|b?'(?:[^'\\]|\\.)*'?|\[[^\]]*\]|[^ "']+)"#
+        r#"(?<secret>\\+"(?:[^"\\]|\\+[^"\\])*(?:\\+"|$)|"(?:[^"\\]|\\.)*"?|b?'(?:[^'\\]|\\.)*'?|\[[^\]]*\]|[A-Za-z:]*\((?:"[^"]*"|'[^']*'|[^)])*\)|\{ ?[^ }][^}]*\}|[^ "']+)"#
     };
 }
 
 #[rustfmt::skip]
-static PATTERNS: [Pattern; 14] = [
+pub static PATTERNS: [Pattern; 20] = [
     Pattern::new(&["private key"], r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)"),
     Pattern::checked(&["@"], r#":\\?/\\?/[^ :/"]*:(?<secret>[^ "]+)@"#, is_not_a_port),
     Pattern::new(&["@"], r"://(?<secret>[A-Za-z0-9_-]{20,})@"),
     Pattern::new(&["@tcp(", "@unix(", "@("], r#"[A-Za-z0-9_]:(?<secret>[^ "]+)@(?:tcp|unix)?\("#),
+    Pattern::new(&["%40"], r"(?i-u:%3A%2F%2F)[A-Za-z0-9_.-]*%3[Aa](?<secret>[^ ]+)%40"),
+    // A DSN that lacks its scheme, and the "host" that a parser makes of a password with an `@`.
+    Pattern::new(&["@"], r#"(?:^|[ "'=])[A-Za-z0-9_.-]+:(?<secret>[^ "'/:]+)@[a-z][a-z0-9.-]*:[0-9]{2,5}(?-u:\b)"#),
+    Pattern::new(&["@"], r#"(?:host(?: ?name)?|lookup|ENOTFOUND|EAI_AGAIN|HostException|server on):? ["']?(?<secret>[^ "'/]+)@"#),
+    // The rest of a line of YAML, of a header or of a .env file, whose value may have spaces.
+    Pattern::checked(
+        &["pass", "secret", "token", "mnemonic", "cookie"],
+        r#"^[ <>-]*(?i-u:[a-z0-9_.-]*(?:password|passwd|passphrase|secret|token|mnemonic)|(?:set-)?cookie) *[:=] +(?<secret>[^ "'].*)"#,
+        |found| group(found, "secret").split(' ').next().is_some_and(|first| !words::is_listed(first.trim_end_matches([':', ',']))),
+    ),
+    Pattern::new(&[".env"], r"\.env[a-z.]*: (?:line )?[0-9]+: (?<secret>[^ ]+): (?:command )?not found"),
+    Pattern::checked(&["?"], r#"[?&][A-Za-z0-9_.%\[\]-]+=(?<secret>[^ &"'<>\\]*[^ &"'<>\\):,.;])"#, |found| !shapes::is_harmless(group(found, "secret"))),
     Pattern::new(&["jdbc:oracle"], r"jdbc:oracle:[a-z]+:[^ /@]+/(?<secret>[^ ]+)@"),
     Pattern::checked(
-        &["pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "cookie"],
+        &["pass", "pwd", "secret", "token", "key", "credential", "auth", "sig", "cookie", "hmac", "salt", "mnemonic", "cvv", "cvc", "ssn", "pin", "_pw"],
         concat!(
             r"(?<path>[/:]?)(?<key>[A-Za-z0-9_.-]*(?i-u:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|",
             r"(?:api|access|secret|private|account|license|encryption|signing|master|client|app|auth)[_.-]?key(?:[_-]?(?:base|data))?|",
-            r#"\b_?auth|\bsig|signature|cookie))(?<separator>\\*["']?\]? *(?:=>|=|:) *)"#,
+            r#"(?:\b|_)(?:auth|hmac|salt|cv[vc]|ssn|pin)|_pw|mnemonic|\bsig|signature|cookie))(?<separator>\\*["']?\]? *(?:=>|=|:) *)"#,
             value!(),
         ),
         is_assigned_secret,
@@ -104,49 +86,6 @@ const PROSE: &[&str] = &[
     "open", "parameter", "permission", "required", "secret", "secrets", "the", "true", "unable",
     "unbound", "undefined", "unexpected", "unknown", "value", "yes",
 ];
-
-/// Where the secrets in `text` are. The ranges may overlap.
-pub fn find(text: &str) -> Vec<Range<usize>> {
-    let lower = text.to_ascii_lowercase();
-    let mut secrets = Vec::new();
-    for pattern in &PATTERNS {
-        if !pattern.triggers.iter().any(|text| lower.contains(text)) {
-            continue;
-        }
-        let regex = pattern.regex.get_or_init(|| built_in_regex(pattern.source));
-        let mut from = 0;
-        while let Some(found) = regex.captures_at(text, from) {
-            let whole = found.get_match();
-            let secret = found.name("secret").unwrap_or(whole);
-            if (pattern.is_secret)(&found) {
-                secrets.push(inside_quotes(secret.as_str(), secret.start()));
-                from = whole.end();
-            } else {
-                // What wasn't a secret may hold the key of one. Looking only at its end keeps
-                // the search linear.
-                let last_bytes = text.ceil_char_boundary(secret.end().saturating_sub(256));
-                from = secret.start().max(last_bytes);
-            }
-        }
-    }
-    secrets
-}
-
-fn inside_quotes(value: &str, start: usize) -> Range<usize> {
-    let quotes = ['\\', '"', '\''];
-    let opened = value.trim_start_matches(quotes);
-    let inner = if opened.len() < value.len() {
-        opened.trim_end_matches(quotes)
-    } else {
-        value.trim_end_matches([',', ';', '\\'])
-    };
-    let start = start + value.len() - opened.len();
-    start..start + inner.len()
-}
-
-fn group<'t>(found: &Captures<'t>, name: &str) -> &'t str {
-    found.name(name).map_or("", |group| group.as_str())
-}
 
 /// `registry:5000/app@sha256:…` has the shape of a user and a password.
 fn is_not_a_port(found: &Captures) -> bool {
@@ -200,7 +139,7 @@ fn is_secret_argument(found: &Captures) -> bool {
 }
 
 /// Names in Kubernetes have no capitals, and names in code rarely have digits.
-fn looks_generated(text: &str) -> bool {
+pub fn looks_generated(text: &str) -> bool {
     let count = |is_kind: fn(&u8) -> bool| text.bytes().filter(is_kind).count();
     [
         u8::is_ascii_uppercase,

@@ -120,7 +120,7 @@ fn a_generated_value_or_a_clients_argument_goes() {
         "invalid token ",
         "+ mysql -h db -uroot -p",
         "+ redis-cli -h db -a ",
-        "+ curl -s -u ann:",
+        "curl -s -u ann:",
     ] {
         let cleaned = Redactor::default().clean(&format!("{lead}Zq7Xw9Kp2Lm4"));
         assert_eq!(cleaned, format!("{lead}[redacted]"));

@@ -132,6 +132,16 @@ fn all() -> impl Iterator<Item = &'static Signature> {
     tables.into_iter().flatten()
 }
 
+/// How summaries begin.
+pub fn headlines() -> impl Iterator<Item = &'static str> {
+    all().map(|row| row.says)
+}
+
+/// The headlines, and every phrase that is matched.
+pub fn wordings() -> impl Iterator<Item = &'static str> {
+    headlines().chain(all().flat_map(|row| row.phrases.iter().copied()))
+}
+
 static VOCABULARY: LazyLock<PhraseSet<&'static Signature>> = LazyLock::new(|| {
     let phrases = all().flat_map(|row| row.phrases.iter().map(move |&phrase| (phrase, row)));
     PhraseSet::new(phrases)

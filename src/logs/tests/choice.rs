@@ -74,11 +74,11 @@ fn confidence_says_how_surely_the_error_was_the_end() {
 
 #[test]
 fn an_unknown_quotes_the_last_error_and_then_the_last_lines() {
-    let finding = finding("INFO up\nERROR the widget sulked\n-----\nINFO bye\n");
-    assert_eq!(finding.summary, "Last error: the widget sulked");
+    let finding = finding("INFO up\nERROR the worker stalled\n-----\nINFO bye\n");
+    assert_eq!(finding.summary, "Last error: the worker stalled");
     assert_eq!(
         finding.evidence,
-        ["ERROR the widget sulked", "INFO bye", "INFO up"]
+        ["ERROR the worker stalled", "INFO bye", "INFO up"]
     );
     assert_eq!(
         finding.without_log().summary,
@@ -374,8 +374,8 @@ fn a_go_signal_line_is_a_nil_dereference_unless_the_runtime_faulted() {
 
 #[test]
 fn an_unknown_quotes_the_error_rather_than_the_farewell() {
-    let summary = finding("07:00:00 F the widget failed\n07:00:00 F Bye\n").summary;
-    assert!(summary.ends_with("the widget failed"), "{summary}");
+    let summary = finding("07:00:00 F the worker failed\n07:00:00 F Bye\n").summary;
+    assert!(summary.ends_with("the worker failed"), "{summary}");
 }
 
 #[test]

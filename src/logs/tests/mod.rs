@@ -5,6 +5,7 @@ mod fingerprints;
 mod late;
 mod properties;
 mod rules;
+mod secrets;
 mod survival;
 mod traces;
 

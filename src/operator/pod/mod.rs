@@ -49,7 +49,10 @@ pub async fn reconcile(context: &Context, key: &PodKey, queued_at: Instant) -> O
     let Some(suspect) = context.index.read().pods.suspect(key).cloned() else {
         return Ok(None);
     };
-    let mut case = known.unwrap_or_else(|| Case::open(&suspect.pod, suspect.past.as_deref()));
+    let mut case = known.unwrap_or_else(|| {
+        let policy = context.policy(&key.namespace, &suspect.pod.labels());
+        Case::open(&suspect.pod, suspect.past.as_deref(), &policy)
+    });
     if was_scrubbed {
         case.events = Default::default();
     }

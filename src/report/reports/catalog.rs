@@ -12,6 +12,7 @@ use crate::{
         after,
         evidence::{slim_meta, time},
     },
+    logs,
     policy::Policy,
 };
 
@@ -56,8 +57,9 @@ impl Digest {
 
     pub fn needs_scrubbing(&self, policy: &Policy) -> bool {
         let quotes_log = self.has_excerpt || self.bookkeeping.summary_without_log.is_some();
-        quotes_log
-            && (!policy.quotes_logs() || self.bookkeeping.redaction != policy.redaction_revision)
+        let revision = &self.bookkeeping.redaction;
+        quotes_log && (!policy.quotes_logs() || *revision != policy.redaction_revision)
+            || !revision.is_empty() && !revision.starts_with(logs::GENERATION)
     }
 
     fn is_about(&self, subject: &Subject) -> bool {

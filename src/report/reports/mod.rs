@@ -17,6 +17,8 @@ use kube::{
 use super::{name_prefix, send};
 use crate::{
     api::{CrashReport, CrashReportStatus, EvidenceLevel, report::CrashReportSpec},
+    diagnose::stored,
+    logs,
     policy::Policy,
 };
 
@@ -87,6 +89,10 @@ fn labels(status: &CrashReportStatus) -> BTreeMap<String, String> {
 /// Takes out of a report whatever the policy doesn't allow in it.
 pub fn scrub(mut status: CrashReportStatus, policy: &Policy) -> CrashReportStatus {
     status.finding.summary_without_log = status.bookkeeping.summary_without_log.take();
+    let revision = &status.bookkeeping.redaction;
+    if !revision.is_empty() && !revision.starts_with(logs::GENERATION) {
+        status.finding = stored::checked(status.finding, policy);
+    }
     status.finding = policy.disclose(&status.finding, EvidenceLevel::Reports);
     status.bookkeeping.summary_without_log = status.finding.summary_without_log.take();
     status
@@ -94,8 +100,9 @@ pub fn scrub(mut status: CrashReportStatus, policy: &Policy) -> CrashReportStatu
         .redaction
         .clone_from(&policy.redaction_revision);
     let lines = status.excerpt.lines().filter(|_| policy.quotes_logs());
+    let redactor = policy.redactor.having_read(lines.clone());
     status.excerpt = lines
-        .map(|line| policy.redactor.clean(line))
+        .map(|line| redactor.clean(line))
         .collect::<Vec<_>>()
         .join("\n");
     status

@@ -29,6 +29,7 @@ pub fn missing_source(message: &str) -> Option<Draft> {
                 format!("{kind} {name} has no key {key}"),
                 &[kind, name, key],
             )
+            .about(kind, name)
             .advise(NO_KEY),
         );
     }
@@ -58,5 +59,5 @@ pub fn missing_source(message: &str) -> Option<Draft> {
     let (_, kind) = KINDS
         .iter()
         .find(|(spelling, _)| word.eq_ignore_ascii_case(spelling))?;
-    Some(draft(format!("{kind} {name} doesn't exist"), &[kind, name]))
+    Some(draft(format!("{kind} {name} doesn't exist"), &[kind, name]).about(kind, name))
 }

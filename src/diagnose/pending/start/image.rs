@@ -60,7 +60,8 @@ pub fn pull_failure(
             reason,
             cannot_pull("the runtime's error is no longer on record"),
             &[image],
-        );
+        )
+        .about("Image", image);
         return Some(known.map_or(
             vague.quote(&waiting.message).at_most(Confidence::Low),
             Draft::recalled,
@@ -75,7 +76,7 @@ pub fn pull_failure(
         None => Draft::new(Reason::ImagePullFailed, cannot_pull(&why), &[image])
             .at_most(Confidence::Medium),
     };
-    let draft = draft.quote(message);
+    let draft = draft.about("Image", image).quote(message);
     Some(match sign.map(|sign| sign.id) {
         Some("denied") => draft.quote(credentials(pod, inquiry)),
         Some("denied-or-absent") => draft

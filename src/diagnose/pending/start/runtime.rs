@@ -7,7 +7,7 @@ use crate::{
         evidence::Container,
         pending::{
             Draft,
-            words::{Sign, first_sign, gist},
+            words::{Sign, between, first_sign, gist},
         },
     },
     logs,
@@ -165,32 +165,44 @@ pub fn failure(message: &str, container: &str, policy: &Policy) -> Draft {
     if let Some(draft) = missing_source(message) {
         return draft;
     }
-    let cannot_start = |why: String| format!("Can't start {container}: {why}");
-    let draft = match first_sign(SIGNS, message) {
-        Some(sign) => Draft::new(
-            sign.reason.clone(),
-            cannot_start(sign.why(message, policy)),
-            &[sign.id],
-        )
-        .advise(sign.advice),
-        // The kubelet passes on the bare error when the hostPath under a subPath is absent.
-        None if message.starts_with("stat /") || message.starts_with("lstat /") => Draft::new(
-            Reason::VolumeMountFailed,
-            cannot_start(gist(message, policy)),
-            &["host path"],
-        ),
-        None => {
-            let summary = cannot_start(gist(message, policy));
-            match logs::classify_message(message, &policy.redactor) {
-                Some(found) if AS_IN_LOGS.contains(&found.reason) => {
-                    Draft::new(found.reason, summary, &["start"])
-                }
-                _ => Draft::new(Reason::ContainerCreateFailed, summary, &[])
-                    .at_most(Confidence::Medium),
-            }
-        }
+    let sign = first_sign(SIGNS, message);
+    let logged = || {
+        let found = logs::classify_message(message, &policy.redactor);
+        found.filter(|found| AS_IN_LOGS.contains(&found.reason))
     };
-    draft.quote(message)
+    // The runtime echoes the command, in which the kubelet has expanded each `$(VARIABLE)`.
+    let unescaped = message.replace("\\\"", "\"");
+    let program = between(&unescaped, "exec: \"", "\"")
+        .or(between(message, "executable file `", "`"))
+        .and_then(|line| line.split_whitespace().next())
+        .map(|program| logs::allowed_command(&policy.redactor.clean(program)))
+        .filter(|program| program.contains(char::is_alphanumeric));
+    let own_words = sign.map(|sign| sign.says).filter(|says| !says.is_empty());
+    let why = own_words.map_or_else(
+        || logs::allowed(&gist(message, policy), program.as_deref().as_slice()),
+        str::to_owned,
+    );
+    let summary = format!("Can't start {container}: {why}");
+    let draft = match sign {
+        Some(sign) => Draft::new(sign.reason.clone(), summary, &[sign.id]).advise(sign.advice),
+        // The kubelet passes on the bare error when the hostPath under a subPath is absent.
+        None if message.starts_with("stat /") || message.starts_with("lstat /") => {
+            Draft::new(Reason::VolumeMountFailed, summary, &["host path"])
+        }
+        None => match logged() {
+            Some(found) => Draft::new(found.reason, summary, &["start"]),
+            None => {
+                Draft::new(Reason::ContainerCreateFailed, summary, &[]).at_most(Confidence::Medium)
+            }
+        },
+    };
+    let draft = match program {
+        Some(program) => draft.about("Path", &program),
+        None => draft,
+    };
+    let why = own_words.unwrap_or("the runtime refused");
+    let plain = format!("Can't start {container}: {why}");
+    draft.quote(message).guarded(plain)
 }
 
 /// The cause in the runtime's error for a container whose process it could not start.
