@@ -44,7 +44,7 @@ pub use self::{
     text::cut,
 };
 use self::{
-    choice::{Late, Suspect},
+    choice::{Late, Proof, Suspect},
     describe::Describer,
     entry::Entry,
     event::{Event, Severity},
@@ -111,20 +111,12 @@ pub fn classify(log: &[u8], context: &Context) -> Verdict {
     let ended_soon = choice::ends_soon_after(&framed, context.ended_at);
     let judge = |lines: &[&str]| judge(entry::recent(lines), why_unknown, ended_soon, context);
     let mut verdict = judge(&lines);
-    if let Some(Late { lines, is_certain }) = choice::without_late_output(&framed, &lines, context)
-        && (is_certain || verdict.finding.reason == Reason::Unknown)
+    let is_settled =
+        verdict.finding.confidence == Confidence::High && verdict.finding.frame.is_some();
+    if !is_settled
+        && let Some(Late { lines, proof }) = choice::without_late_output(&framed, &lines, context)
     {
-        let mut late = judge(&lines);
-        let Finding {
-            reason, confidence, ..
-        } = &mut late.finding;
-        // A guess at the cause on top of a guess at the order is no answer.
-        if is_certain || *confidence > Confidence::Low || *reason == Reason::Unknown {
-            if !is_certain {
-                *confidence = Confidence::Medium.min(*confidence);
-            }
-            verdict = late;
-        }
+        verdict = likelier(verdict, judge(&lines), proof);
     }
     if lines.is_empty() && !is_binary {
         verdict.finding.advice = guides::EMPTY_LOG_ADVICE.to_owned();
@@ -147,6 +139,23 @@ pub fn classify_message(message: &str, redactor: &Redactor) -> Option<Finding> {
     event.rank().filter(|&rank| rank > Rank::Weak)?;
     let (finding, _) = Describer::new(lines, redactor).event(&event, &[], Confidence::High)?;
     Some(finding)
+}
+
+/// Chooses between the verdicts on a log with and without the output that `proof` shows to be late.
+fn likelier(with: Verdict, mut without: Verdict, proof: Proof) -> Verdict {
+    let (old, new) = (&with.finding, &mut without.finding);
+    if proof < Proof::UncaughtTrace {
+        new.confidence = new.confidence.min(Confidence::Medium);
+    }
+    let is_better = if new.reason == Reason::Unknown {
+        old.reason == Reason::Unknown
+    } else if old.reason == Reason::Unknown {
+        // A guess at the cause on top of a guess at the order is no answer.
+        new.confidence > Confidence::Low || proof > Proof::ExitCode
+    } else {
+        new.confidence > old.confidence || (proof >= Proof::TopLevelTrace && !new.same_fault(old))
+    };
+    if is_better { without } else { with }
 }
 
 fn judge(lines: &[&str], why_unknown: &str, ended_soon: bool, context: &Context) -> Verdict {

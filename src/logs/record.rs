@@ -77,10 +77,6 @@ pub fn level(line: &str) -> Option<Level> {
     split_level(line).map(|(level, _)| level)
 }
 
-pub fn ends_in_an_error(lines: &[&str]) -> bool {
-    lines.last().and_then(|line| level(line)) >= Some(Level::Error)
-}
-
 /// The line without its logger's header.
 pub fn body(line: &str) -> &str {
     if let Some((_, message)) = line.split_once(" msg=") {

@@ -121,6 +121,24 @@ fn a_fatal_line_is_found_above_a_dump_larger_than_the_tail() {
 }
 
 #[test]
+fn a_c_programs_buffered_output_does_not_hide_its_error() {
+    const SOURCE: &str = r#"#include <stdio.h>
+        int main(void) {
+            for (int n = 0; n < 40; n++) printf("loaded table %d\n", n);
+            if (!fopen("/absent/keys.db", "r")) perror("cannot open /absent/keys.db");
+            return 1;
+        }"#;
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("shop.c"), SOURCE).unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "cc -o shop shop.c && ./shop 2>&1"]);
+    let log = String::from_utf8(shell.current_dir(&folder).output().unwrap().stdout).unwrap();
+    assert!(log.ends_with("loaded table 39\n"), "{log}");
+    let summary = &finding(&["--exit-code", "1"], &log)["summary"];
+    assert_eq!(summary, "File not found: /absent/keys.db");
+}
+
+#[test]
 fn an_empty_log_is_an_answer() {
     assert_eq!(finding(&[], "")["summary"], "The log is empty");
 }

@@ -13,9 +13,10 @@ use crate::logs::{
     entry::{self, Entry},
     event::{Event, Severity},
     framing::Line,
+    phrases::contains_any,
     record,
     text::head,
-    trace,
+    trace::python_entry_point,
 };
 
 /// The most that can be on its way: a full pipe of 64 KiB, and the buffers at both its ends.
@@ -28,12 +29,22 @@ const MOMENT: SignedDuration = SignedDuration::from_millis(250);
 const LINE_TIME: SignedDuration = SignedDuration::from_micros(100);
 /// After an uncaught exception, exit handlers run before the buffers are flushed.
 const EXIT_SECONDS: u32 = 5;
+const EXIT_TIME: SignedDuration = SignedDuration::from_secs(EXIT_SECONDS as i64);
 
 /// A log without its late output.
 pub struct Late<'a> {
     pub lines: Vec<&'a str>,
-    /// Whether it followed an uncaught trace, which can't be survived.
-    pub is_certain: bool,
+    pub proof: Proof,
+}
+
+/// What shows that the output was late, weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    ExitCode,
+    Timestamps,
+    /// A traceback from a Python script's top level, where few are caught.
+    TopLevelTrace,
+    UncaughtTrace,
 }
 
 /// An entry, with what its wrapping said.
@@ -61,7 +72,7 @@ fn has_failed(exit_code: Option<i32>) -> bool {
 /// False if the process is known to have lived on after its last line.
 pub fn ends_soon_after(lines: &[Line], ended_at: Option<Timestamp>) -> bool {
     let times = lines.last().and_then(|line| line.arrived).zip(ended_at);
-    times.is_none_or(|(last, end)| end.duration_since(last).as_secs() <= EXIT_SECONDS.into())
+    times.is_none_or(|(last, end)| end.duration_since(last) <= EXIT_TIME)
 }
 
 /// `None` unless ordinary output follows the last error, and may have been printed before it.
@@ -74,12 +85,12 @@ pub fn without_late_output<'a>(
     if (context.exit_code.is_some() && !has_failed) || !ends_soon_after(framed, context.ended_at) {
         return None;
     }
-    let is_uncaught = |it: &Output| {
-        let is_pythons = |trace| trace::reaches_pythons_top_level(lines, trace);
-        it.entry.is_crash()
-            || (it.event.severity >= Severity::Error
-                && matches!(context.exit_code, None | Some(1))
-                && it.entry.trace.as_ref().is_some_and(is_pythons))
+    let proof_in_trace = |it: &Output| match python_entry_point(lines, it.entry.trace.as_ref()?) {
+        _ if it.entry.is_crash() => Some(Proof::UncaughtTrace),
+        _ if !matches!(context.exit_code, None | Some(1)) => None,
+        Some("_run_module_as_main") => Some(Proof::UncaughtTrace),
+        Some("<module>") if !it.is_logged() => Some(Proof::TopLevelTrace),
+        _ => None,
     };
     let entries = entry::last_entries(lines, IN_FLIGHT_BYTES / 2);
     let ending = read_ending(framed, lines, &entries, context);
@@ -87,25 +98,36 @@ pub fn without_late_output<'a>(
     // Errors that were survived can be late too.
     let crash = ending
         .last()
-        .filter(|it| is_uncaught(it) && it.timing(framed, MOMENT) == Timing::Moments);
+        .filter(|it| proof_in_trace(it).is_some() && it.timing(framed, MOMENT) == Timing::Moments);
     let at = crash
         .map(|_| ending.len() - 1)
         .or_else(|| ending.iter().position(is_error))?;
     let (after, error) = (&ending[..at], &ending[at]);
 
-    let is_certain = is_uncaught(error);
-    let (allowed, seconds) = match is_certain {
-        true => (
-            SignedDuration::from_secs(EXIT_SECONDS.into()),
-            SURVIVAL_SECONDS,
-        ),
-        false => (MOMENT, EXIT_SECONDS),
+    let in_trace = proof_in_trace(error);
+    // A flush comes all at once, and a program that lives on prints bit by bit.
+    let is_one_flush = after.last()?.timing(framed, MOMENT) == Timing::Moments;
+    let allowed = match in_trace {
+        Some(Proof::UncaughtTrace) => EXIT_TIME,
+        Some(_) if is_one_flush => EXIT_TIME,
+        _ => MOMENT,
     };
-    let timing = error.timing(framed, allowed);
-    let is_stamped = timing == Timing::Moments;
-    let is_plausible =
-        is_certain || (has_failed && error.may_be_last(after, &lines[error.end()..], is_stamped));
-    if timing == Timing::Longer || !is_plausible || error.is_outlived(after, is_stamped, seconds) {
+    let is_stamped = match error.timing(framed, allowed) {
+        Timing::Longer => return None,
+        timing => timing == Timing::Moments,
+    };
+    let proof = in_trace.unwrap_or(if is_stamped {
+        Proof::Timestamps
+    } else {
+        Proof::ExitCode
+    });
+    let is_plausible = match proof {
+        Proof::UncaughtTrace => true,
+        Proof::TopLevelTrace => is_stamped || !after.iter().any(Output::is_a_served_request),
+        _ => has_failed && error.may_be_last(after, &lines[error.end()..], is_stamped),
+    };
+    let seconds = in_trace.map_or(EXIT_SECONDS, |_| SURVIVAL_SECONDS);
+    if !is_plausible || error.is_outlived(after, is_stamped, seconds) {
         return None;
     }
 
@@ -114,17 +136,14 @@ pub fn without_late_output<'a>(
         let is_farewell = has(Cue::WindingDown) || has(Cue::Aftermath);
         let may_be_late = match error.line.is_stderr.zip(it.line.is_stderr) {
             Some((one, other)) => one != other,
-            None => is_certain || it.may_predate(error, is_stamped),
+            None => in_trace.is_some() || it.may_predate(error, is_stamped),
         };
         may_be_late && !is_farewell
     };
     let kept = after.iter().rev().filter(|it| !is_late(it));
     let kept = kept.flat_map(|it| &lines[it.entry.lines.clone()]);
     let kept: Vec<&str> = lines[..error.end()].iter().chain(kept).copied().collect();
-    (kept.len() < lines.len()).then_some(Late {
-        lines: kept,
-        is_certain,
-    })
+    (kept.len() < lines.len()).then_some(Late { lines: kept, proof })
 }
 
 /// The entries that can have been on their way at the end, newest first, back to a grave error.
@@ -138,7 +157,8 @@ fn read_ending<'a>(
     let (mut bytes, mut has_error) = (0, false);
     for entry in entries.iter().rev() {
         let start = entry.lines.start;
-        let is_logged = entry.trace.is_some() && record::ends_in_an_error(&lines[..start]);
+        let is_logged = entry.trace.is_some()
+            && lines[..start].last().and_then(|it| record::level(it)) >= Some(record::Level::Error);
         let output = Output {
             event: Event::read_with(context.rules, lines, entry),
             entry,
@@ -167,6 +187,15 @@ fn size(lines: &[&str]) -> usize {
 impl Output<'_> {
     fn end(&self) -> usize {
         self.entry.lines.end
+    }
+
+    fn is_logged(&self) -> bool {
+        !std::ptr::eq(self.heading, self.line)
+    }
+
+    fn is_a_served_request(&self) -> bool {
+        const SERVED: &[&str] = &["get /* 200", "post /* 200", "status=200"];
+        contains_any(&self.line.text.to_ascii_lowercase(), SERVED)
     }
 
     fn clock(&self) -> Option<u32> {
@@ -240,8 +269,9 @@ impl Output<'_> {
             return Some(Header::Time);
         }
         // Any program may start a message with `Error:`.
-        let is_tag = text.starts_with('[') || !head(text, LEVEL_BYTES).contains(char::is_lowercase);
-        (is_tag && record::level(text).is_some()).then_some(Header::Level)
+        let is_upper = !head(text, LEVEL_BYTES).contains(char::is_lowercase);
+        record::level(text)?;
+        (text.starts_with('[').then_some(Header::Bracket)).or(is_upper.then_some(Header::Level))
     }
 }
 
@@ -249,6 +279,7 @@ impl Output<'_> {
 #[derive(PartialEq, Eq)]
 enum Header {
     Time,
+    Bracket,
     Level,
 }
 

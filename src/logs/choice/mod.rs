@@ -9,7 +9,7 @@ mod suspects;
 pub use self::{
     interleaving::rejoin_last_trace,
     last_error::{last_known_error, most_telling_error},
-    late::{Late, ends_soon_after, without_late_output},
+    late::{Late, Proof, ends_soon_after, without_late_output},
     suspects::{Suspect, suspects},
 };
 use self::{

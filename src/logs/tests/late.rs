@@ -32,7 +32,14 @@ fn identity(log: &str, exit_code: i32) -> (Reason, String) {
 fn an_uncaught_trace_is_not_survived() {
     let late = numbered("INFO loaded plugin ", 300) + "INFO listening on :80\n";
     for exit_code in [None, Some(1)] {
-        let finding = verdict([TRACEBACK, &late].concat(), exit_code).finding;
+        assert_eq!(
+            verdict([TRACEBACK, &late].concat(), exit_code)
+                .finding
+                .reason,
+            FileNotFound
+        );
+        let runpy = ":\n  File \"<frozen runpy>\", line 198, in _run_module_as_main\n";
+        let finding = verdict(TRACEBACK.replacen(":\n", runpy, 1) + &late, exit_code).finding;
         assert_eq!(
             (finding.reason, finding.confidence),
             (FileNotFound, Confidence::High)
@@ -59,13 +66,20 @@ fn a_trace_that_was_caught_or_was_a_childs_is_survived() {
         failed(&[&stamped(0, "", TRACEBACK), &stamped(30_000, "", &served)]),
         Unknown
     );
+    assert_eq!(failed(&[TRACEBACK, &served]), Unknown);
+    let work = numbered("INFO handled order ", 20);
+    let over = |first, last| {
+        failed(&[
+            &stamped(0, "", TRACEBACK),
+            &stamped(first, "", &work),
+            &stamped(last, "", &work),
+        ])
+    };
+    assert_eq!((over(50, 2000), over(1990, 2000)), (Unknown, FileNotFound));
     let hours = "07:00:00 INFO listening on :80\n09:00:00 INFO handled an order\n";
     assert_eq!(failed(&[TRACEBACK, hours]), Unknown);
-    for exit_code in [0, 3, 137, 143] {
-        assert_eq!(
-            identity(&[TRACEBACK, &served].concat(), exit_code).0,
-            Unknown
-        );
+    for exit_code in [0, 137, 143] {
+        assert_eq!(identity(&[TRACEBACK, &work].concat(), exit_code).0, Unknown);
     }
 }
 

@@ -17,7 +17,7 @@ mod usage;
 
 use std::ops::Range;
 
-pub use self::python::{LAUNCHER, reaches_pythons_top_level};
+pub use self::python::{LAUNCHER, python_entry_point};
 use super::{
     cues::{Cue, Cues},
     record,

@@ -39,18 +39,12 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     Some(trace)
 }
 
-/// A traceback starts at the frame that caught it, so an uncaught one starts at the program's top.
-pub fn reaches_pythons_top_level(lines: &[&str], trace: &Trace) -> bool {
+/// The outermost function of a traceback, which is the one that caught it, if any did.
+pub fn python_entry_point<'a>(lines: &[&'a str], trace: &Trace) -> Option<&'a str> {
     let own = &lines[trace.lines.clone()];
     // The last of a chain is the one that got away.
-    let heading = own.iter().rposition(|line| is_heading(line));
-    let outermost = heading.and_then(|at| frame(own.get(at + 1)?));
-    match outermost {
-        Some(("_run_module_as_main", ..)) => true,
-        // A script's own top level can catch an exception, and log it.
-        Some(("<module>", ..)) => !record::ends_in_an_error(&lines[..trace.lines.start]),
-        _ => false,
-    }
+    let heading = own.iter().rposition(|line| is_heading(line))?;
+    frame(own.get(heading + 1)?).map(|(function, ..)| function)
 }
 
 /// Reads frames, outermost first, and then the exception.
