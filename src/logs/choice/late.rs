@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::suspects::SURVIVAL_SECONDS;
 use crate::logs::{
     Context,
-    cues::Cue,
+    cues::{Cue, Cues},
     entry::{self, Entry},
     event::{Event, Severity},
     framing::Line,
@@ -47,9 +47,11 @@ pub enum Proof {
     UncaughtTrace,
 }
 
-/// An entry, with what its wrapping said.
+/// What matters here of an entry. There can be tens of thousands, so its text isn't kept.
 struct Output<'a> {
-    event: Event<'a>,
+    severity: Severity,
+    cues: Cues,
+    is_a_tools: bool,
     entry: &'a Entry,
     line: &'a Line<'a>,
     /// Its first line or, for a trace that a logger printed, the record above it.
@@ -94,7 +96,7 @@ pub fn without_late_output<'a>(
     };
     let entries = entry::last_entries(lines, IN_FLIGHT_BYTES / 2);
     let ending = read_ending(framed, lines, &entries, context);
-    let is_error = |it: &Output| it.event.severity >= Severity::Error;
+    let is_error = |it: &Output| it.severity >= Severity::Error;
     // Errors that were survived can be late too.
     let crash = ending
         .last()
@@ -132,7 +134,7 @@ pub fn without_late_output<'a>(
     }
 
     let is_late = |it: &Output| {
-        let has = |cue| it.event.cues.has(cue);
+        let has = |cue| it.cues.has(cue);
         let is_farewell = has(Cue::WindingDown) || has(Cue::Aftermath);
         let may_be_late = match error.line.is_stderr.zip(it.line.is_stderr) {
             Some((one, other)) => one != other,
@@ -159,17 +161,20 @@ fn read_ending<'a>(
         let start = entry.lines.start;
         let is_logged = entry.trace.is_some()
             && lines[..start].last().and_then(|it| record::level(it)) >= Some(record::Level::Error);
+        let event = Event::read_with(context.rules, lines, entry);
         let output = Output {
-            event: Event::read_with(context.rules, lines, entry),
+            severity: event.severity,
+            cues: event.cues,
+            is_a_tools: event.is_a_tools(),
             entry,
             line: &framed[start],
             heading: &framed[start - usize::from(is_logged)],
         };
         let is_past = has_error && output.timing(framed, MOMENT) != Timing::Moments;
-        if is_past || output.event.cues.has(Cue::Signalled) {
+        if is_past || output.cues.has(Cue::Signalled) {
             break;
         }
-        let severity = output.event.severity;
+        let severity = output.severity;
         has_error |= severity >= Severity::Error;
         bytes += size(&lines[entry.lines.clone()]);
         ending.push(output);
@@ -217,19 +222,19 @@ impl Output<'_> {
     /// Whether this error, though it is no uncaught trace, can be the program's last word.
     fn may_be_last(&self, after: &[Output], rest: &[&str], is_stamped: bool) -> bool {
         let goes_on = |it: &Output| {
-            let has = |cue| it.event.cues.has(cue);
+            let has = |cue| it.cues.has(cue);
             has(Cue::Starting) || has(Cue::Recovered)
         };
         let names_a_command = self.line.text.split_once(": ").is_some_and(|(name, _)| {
             !name.contains([' ', '.']) && record::level_named(name).is_none()
         });
         let is_a_helpers = names_a_command
-            && self.event.severity == Severity::Error
+            && self.severity == Severity::Error
             && after.iter().any(|it| it.clock().is_some())
             && after.iter().any(goes_on);
-        if self.event.cues.has(Cue::Retrying) {
+        if self.cues.has(Cue::Retrying) {
             false
-        } else if self.event.is_a_tools() || is_a_helpers {
+        } else if self.is_a_tools || is_a_helpers {
             // Entrypoint scripts go on past their commands' complaints all the time.
             is_stamped && !after.iter().any(goes_on)
         } else {
@@ -248,7 +253,7 @@ impl Output<'_> {
 
     /// Whether this may have been printed before `error`, when their streams are unknown.
     fn may_predate(&self, error: &Output, is_stamped: bool) -> bool {
-        let is_fatal = error.event.severity >= Severity::Fatal;
+        let is_fatal = error.severity >= Severity::Fatal;
         let clocks = self.clock().zip(error.clock());
         if clocks.is_some_and(|(own, errors)| is_shortly_before(own, errors)) {
             return true;
@@ -257,7 +262,7 @@ impl Output<'_> {
         let shares_logger = self.header().is_some() && self.header() == error.header();
         match (is_stamped, is_fatal) {
             (true, true) => true,
-            (false, false) => !shares_logger && !self.event.cues.has(Cue::Recovered),
+            (false, false) => !shares_logger && !self.cues.has(Cue::Recovered),
             _ => !shares_logger,
         }
     }
