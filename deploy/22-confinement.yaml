@@ -1,4 +1,4 @@
-# RBAC can't narrow "patch pods" to three annotations, or "delete events" to our own. This does.
+# RBAC can't narrow "patch pods" to our annotations, or "delete events" to our own. This does.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

@@ -29,15 +29,13 @@ spec:
               app.kubernetes.io/name: crashlens
       securityContext:
         runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: crashlens
           image: crashlens:0.1.0
           imagePullPolicy: IfNotPresent
-          args: [run, --leader-elect]
+          args: [run, --leader-elect, --install-crds]
           ports:
             - name: metrics
               containerPort: 8080

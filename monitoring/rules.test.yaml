@@ -223,3 +223,41 @@ tests:
               summary: crashlens can't read the logs of crashed containers
               description: Causes that only a log shows are reported as Unknown.
               runbook_url: "docs/metrics.md#crashlenscannotreadlogs"
+
+  - name: writes keep failing, or the confinement refuses them
+    interval: 1m
+    input_series:
+      - series: crashlens_errors_total{job="crashlens", instance="a", operation="crashreports.crashlens.dev"}
+        values: 0+0.5x20 10x20
+      - series: crashlens_annotations_refused{job="crashlens", instance="a"}
+        values: 0 2x24 0x15
+      - series: crashlens_annotations_refused{job="crashlens", instance="b"}
+        values: 0x40
+    alert_rule_test:
+      - {alertname: CrashlensCannotWrite, eval_time: 15m}
+      - alertname: CrashlensCannotWrite
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: crashlens, operation: crashreports.crashlens.dev}
+            exp_annotations:
+              summary: crashlens can't write crashreports.crashlens.dev
+              description: Some of its findings are missing or stale there. Its log says why.
+              runbook_url: "docs/metrics.md#crashlenscannotwrite"
+          - exp_labels: {severity: warning, job: crashlens, operation: pods}
+            exp_annotations:
+              summary: crashlens can't write pods
+              description: Some of its findings are missing or stale there. Its log says why.
+              runbook_url: "docs/metrics.md#crashlenscannotwrite"
+      - {alertname: CrashlensCannotWrite, eval_time: 27m}
+
+  - name: writes that fail for a few minutes raise nothing
+    interval: 1m
+    input_series:
+      - series: crashlens_errors_total{job="crashlens", instance="a", operation="pods"}
+        values: 0+30x5 150x10 151x20
+      - series: crashlens_annotations_refused{job="crashlens", instance="a"}
+        values: 0x24 1x9 0x5
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="CrashlensCannotWrite", alertstate="firing"}[1h])
+        eval_time: 40m
+        exp_samples: []

@@ -29,9 +29,8 @@ fn check(path: &str, wanted: &str) {
 #[test]
 fn the_crds_are_current() {
     let crds = api::crds();
-    for path in ["deploy/10-crds.yaml", "charts/crashlens/files/crds.yaml"] {
-        check(path, &format!("# {NOTICE}\n{}", yaml(&crds).unwrap()));
-    }
+    let all = format!("# {NOTICE}\n{}", yaml(&crds).unwrap());
+    check("charts/crashlens/files/crds.yaml", &all);
     for crd in crds {
         let path = format!("crds/{}.yaml", crd.metadata.name.as_ref().unwrap());
         check(&path, &format!("# {NOTICE}\n{}", yaml(&[crd]).unwrap()));
@@ -114,4 +113,10 @@ fn the_chart_and_deploy_have_the_crates_version() {
     let chart = read("charts/crashlens/Chart.yaml");
     assert!(chart.contains(&format!("\nversion: {version}\nappVersion: {version}\n")));
     assert!(read("deploy/30-operator.yaml").contains(&format!("image: crashlens:{version}\n")));
+}
+
+#[test]
+fn the_confinement_has_the_message_by_which_its_refusal_is_known() {
+    let message = format!("message: {}\n", crate::report::annotations::CONFINEMENT);
+    assert!(read("deploy/22-confinement.yaml").contains(&message));
 }

@@ -26,11 +26,9 @@ priorityClassName: ""
 
 podLabels: {}
 podAnnotations: {}
-# Where the platform assigns the ids, as OpenShift does, set runAsUser and runAsGroup to null.
+# No runAsUser: the image has a USER, and OpenShift admits only an id that it assigns itself.
 podSecurityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
   seccompProfile:
     type: RuntimeDefault
 

@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
 use super::Finding;
 
 pub const PREFIX: &str = "crashlens.dev/";
 pub const REASON: &str = "crashlens.dev/reason";
 pub const SUMMARY: &str = "crashlens.dev/summary";
 pub const FINDINGS: &str = "crashlens.dev/findings";
-pub const KEYS: [&str; 3] = [REASON, SUMMARY, FINDINGS];
+/// The install that wrote them. Events and reports have it too.
+pub const WRITER: &str = "crashlens.dev/writer";
+pub const KEYS: [&str; 4] = [REASON, SUMMARY, FINDINGS, WRITER];
 
 const MAX_FINDINGS_BYTES: usize = 8 * 1024;
 
-/// Our three annotations, or none of them.
+pub fn writer(object: &ObjectMeta) -> Option<&str> {
+    Some(object.annotations.as_ref()?.get(WRITER)?)
+}
+
+/// Our annotations, or none of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Annotations(BTreeMap<&'static str, String>);
 
@@ -35,6 +43,19 @@ impl Annotations {
             (SUMMARY, first.summary.clone()),
             (FINDINGS, json_that_fits(findings.to_vec())),
         ]))
+    }
+
+    pub fn written_by(mut self, install: &str) -> Self {
+        if !self.is_empty() {
+            self.0.insert(WRITER, install.to_owned());
+        }
+        self
+    }
+
+    /// Whether they differ at most in their writer.
+    pub fn say_the_same(&self, other: &Self) -> bool {
+        let is_same = |key: &&str| *key == WRITER || self.get(key) == other.get(key);
+        self.is_empty() == other.is_empty() && KEYS.iter().all(is_same)
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -103,8 +124,17 @@ mod tests {
     }
 
     #[test]
+    fn another_writer_is_no_difference_but_a_stray_one_is() {
+        let by = |install| Annotations::showing(&wordy(1)).written_by(install);
+        assert!(by("a").say_the_same(&by("b")));
+        let none = Annotations::default().written_by("a");
+        assert!(none.is_empty());
+        assert!(!Annotations(BTreeMap::from([(WRITER, "a".into())])).say_the_same(&none));
+    }
+
+    #[test]
     fn an_edit_to_any_annotation_is_noticed() {
-        for key in KEYS {
+        for key in [REASON, SUMMARY, FINDINGS] {
             let mut shown = Annotations::showing(&wordy(1));
             shown.0.insert(key, "edited".into());
             assert_eq!(shown.findings(), None, "{key}");

@@ -5,6 +5,9 @@ use kube::CustomResourceExt;
 
 use super::{CrashPolicy, CrashReport};
 
+/// The annotation that names the crashlens a CRD came from.
+pub const CRD_VERSION: &str = "crashlens.dev/version";
+
 /// Deleting a CRD deletes every policy or report, so Helm, Argo CD and Flux are told not to.
 const KEEP: [(&str, &str); 3] = [
     ("helm.sh/resource-policy", "keep"),
@@ -22,8 +25,10 @@ pub fn crds() -> [CustomResourceDefinition; 2] {
         version.subresources = None;
     }
     [CrashPolicy::crd(), reports].map(|mut crd| {
-        let keep = KEEP.map(|(key, value)| (key.to_owned(), value.to_owned()));
-        crd.metadata.annotations = Some(keep.into());
+        let version = (CRD_VERSION, env!("CARGO_PKG_VERSION"));
+        let all = KEEP.into_iter().chain([version]);
+        crd.metadata.annotations =
+            Some(all.map(|(key, value)| (key.into(), value.into())).collect());
         crd
     })
 }

@@ -10,7 +10,7 @@ mod reason;
 pub mod report;
 
 pub use annotations::Annotations;
-pub use crds::crds;
+pub use crds::{CRD_VERSION, crds};
 pub use duration::DurationText;
 pub use finding::{
     Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Symptom, Target,

@@ -225,4 +225,7 @@ pub struct CrashPolicyStatus {
     pub restarting_pods: Option<u32>,
     /// Matched pods that are stuck Pending.
     pub pending_pods: Option<u32>,
+    /// The install of crashlens that wrote this status.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writer: Option<String>,
 }

@@ -14,8 +14,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to serve /metrics, /healthz and /readyz
-    #[arg(long, value_name = "ADDR", default_value = "0.0.0.0:8080", value_parser = address)]
+    /// Where to serve /metrics, /healthz and /readyz; without an IP address, on IPv4 and IPv6
+    #[arg(long, value_name = "ADDR", default_value = ":8080", value_parser = address)]
     listen: SocketAddr,
 
     /// Watch only these namespaces (comma-separated); namespaced Roles are then enough
@@ -42,6 +42,10 @@ pub struct Args {
     /// Write nothing to the cluster; only export metrics
     #[arg(long)]
     dry_run: bool,
+
+    /// Create or upgrade the CRDs at the start, unless those in the cluster are newer
+    #[arg(long)]
+    install_crds: bool,
 
     /// Work only while holding a Lease in the operator's namespace, so that replicas can stand by
     #[arg(long)]
@@ -86,6 +90,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         default_policy: default_policy.transpose().map_err(Failure::Input)?,
         max_evidence: args.max_evidence,
         dry_run: args.dry_run,
+        install_crds: args.install_crds,
         lease: args.leader_elect.then_some(args.lease_name),
         requests_per_second: args.max_requests_per_second,
         instance: logs::cut(host.as_deref().unwrap_or("crashlens"), 100),
@@ -110,13 +115,13 @@ fn start_logging(format: LogFormat) {
 
 /// Takes `:8080` and `localhost:8080` too, as Go programs do.
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let text = match text.split_once(':') {
-        Some(("", port)) => format!("0.0.0.0:{port}"),
+    let text = match text.rsplit_once(':') {
+        Some(("", port)) => format!("[::]:{port}"),
         Some(("localhost", port)) => format!("127.0.0.1:{port}"),
         _ => text.to_owned(),
     };
     text.parse()
-        .map_err(|_| "expected an IP address and a port, such as 0.0.0.0:8080")
+        .map_err(|_| "expected an IP address and a port, such as 127.0.0.1:8080 or :8080")
 }
 
 fn namespace(text: &str) -> Result<String, &'static str> {

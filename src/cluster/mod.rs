@@ -5,6 +5,7 @@ pub mod dump;
 mod gather;
 pub mod index;
 mod log_read;
+pub mod retry;
 pub mod snapshot;
 pub mod survey;
 pub mod trouble;

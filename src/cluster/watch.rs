@@ -10,14 +10,16 @@ use std::{
 
 use futures::StreamExt;
 use kube::{
-    Api, Resource,
+    Api, Client, Resource,
     runtime::watcher::{self, DefaultBackoff},
 };
 use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
+use tokio::sync::watch;
 
 use super::{
     index::{Change, Store, name_of},
+    retry::retrying,
     trouble::{explain_error, status_code},
 };
 
@@ -66,7 +68,9 @@ impl<K> Watched for K where
 }
 
 pub struct Watch<K, S> {
-    pub api: Api<K>,
+    api: Api<K>,
+    /// Why the request under way keeps failing, if it does.
+    request_trouble: watch::Receiver<Option<String>>,
     /// The one namespace that `api` covers, if it doesn't cover all.
     pub namespace: Option<String>,
     pub field_selector: Option<String>,
@@ -78,9 +82,19 @@ pub struct Watch<K, S> {
 pub type Observer<K> = Arc<dyn Fn(&K) + Send + Sync>;
 
 impl<K, S> Watch<K, S> {
-    pub fn new(api: Api<K>, namespace: Option<&str>, store: &Arc<RwLock<S>>) -> Self {
+    pub fn new(
+        client: &Client,
+        api: impl FnOnce(Client) -> Api<K>,
+        namespace: Option<&str>,
+        store: &Arc<RwLock<S>>,
+    ) -> Self {
+        let (troubles, request_trouble) = watch::channel(None);
+        let on_trouble = move |now: Option<String>| {
+            troubles.send_if_modified(|last| std::mem::replace(last, now.clone()) != now);
+        };
         Self {
-            api,
+            api: api(retrying(client, on_trouble)),
+            request_trouble,
             namespace: namespace.map(str::to_owned),
             field_selector: None,
             store: Arc::clone(store),
@@ -98,13 +112,25 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
         let mut events = start();
         let mut listed: Option<Listed> = None;
         let mut changes = Vec::new();
+        let mut request_trouble = self.request_trouble.clone();
         loop {
-            let next = match listed {
-                Some(_) => tokio::time::timeout(PAGE_DEADLINE, events.next())
-                    .await
-                    .ok()
-                    .flatten(),
-                None => events.next().await,
+            let next = tokio::select! {
+                biased;
+                Ok(()) = request_trouble.changed() => {
+                    let cause = request_trouble.borrow_and_update().clone();
+                    match cause {
+                        Some(cause) => on_state(WatchState::Failing(format!(
+                            "cannot watch {}: {cause}",
+                            K::resource_name()
+                        ))),
+                        // A resumed watch says nothing until an object changes.
+                        None if listed.is_none() => on_state(WatchState::Synced),
+                        None => {}
+                    }
+                    continue;
+                }
+                () = tokio::time::sleep(PAGE_DEADLINE), if listed.is_some() => None,
+                next = events.next() => next,
             };
             let trouble = match next {
                 Some(Ok(event)) => {
@@ -123,8 +149,8 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
             };
             if let Some(state) = trouble {
                 on_state(state);
-                // A resumed watch says nothing until an object changes, so only a fresh list
-                // would show that the trouble is over.
+                // Only a fresh list would show that such trouble is over.
+                listed = Some(Listed::default());
                 events = start();
             }
             tokio::time::sleep(backoff.next().unwrap_or(PAGE_DEADLINE)).await;

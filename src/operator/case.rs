@@ -3,11 +3,13 @@
 use jiff::Timestamp;
 
 use super::{
+    handover::{self, Kept},
     log_reads::Doubt,
     tally::{Filed, Tally},
 };
 use crate::{
     api::{Annotations, Finding, Workload},
+    cluster::index::Suspect,
     diagnose::{
         crash::{self, History, Past},
         evidence::Pod,
@@ -35,6 +37,8 @@ pub struct Case {
     /// The findings that an earlier operator had reported.
     pub inherited: Vec<Finding>,
     pub owes_recovered: bool,
+    /// The list of reports that the tally's filings were last checked against.
+    pub report_list: u32,
     pub doubts: Vec<Doubt>,
     pub failed_log_reads: u8,
     pub retry_logs_at: Option<Timestamp>,
@@ -66,6 +70,29 @@ impl Case {
         }
         if past.is_some_and(|past| past.has_ended) {
             (case.tally).inherit(None, WHOLE_POD.to_owned(), 1, Timestamp::MAX);
+        }
+        case
+    }
+
+    /// For a pod that was there when this process began to lead.
+    pub fn take_over(
+        suspect: &Suspect,
+        kept: Option<Kept>,
+        policy: &Policy,
+        now: Timestamp,
+    ) -> Box<Self> {
+        let past = Past {
+            has_ended: Past::of(&suspect.pod).has_ended,
+            ..Past::of(suspect.alive())
+        };
+        let mut case = Self::open(suspect.alive(), Some(&past), policy);
+        for death in &past.deaths {
+            if death.at.is_some_and(|at| handover::is_recent(at, now)) {
+                case.tally.doubt_report(Some(&death.container));
+            }
+        }
+        if let Some(kept) = kept {
+            (case.workload, case.history) = (Some(kept.workload), kept.history);
         }
         case
     }

@@ -9,21 +9,24 @@ use std::{
 use jiff::Timestamp;
 use kube::Client;
 use parking_lot::{Mutex, RwLock};
-use tokio::time::Instant;
+use tokio::{sync::mpsc, time::Instant};
 
 use super::{
     Settings,
     case::Case,
     claim::Claims,
     classifiers::Classifiers,
+    handover::Handover,
     images::Images,
+    installs::Installs,
     log_reads::Nodes,
     queue::{Queue, Work},
     readiness::Readiness,
     reports::Outbox,
+    standby,
 };
 use crate::{
-    api::Labels,
+    api::{Annotations, Labels},
     cluster::{
         index::{Change, Index, PodKey},
         trouble::explain_error,
@@ -51,6 +54,10 @@ pub struct Context {
     pub catalog: Arc<RwLock<Catalog>>,
     pub images: Arc<Mutex<Images>>,
     pub memory: Mutex<Memory>,
+    pub installs: Mutex<Installs>,
+    /// Empty on the leader.
+    pub handover: Mutex<Handover>,
+    pub standby_reads: mpsc::Sender<PodKey>,
     warned_at: Mutex<HashMap<&'static str, Instant>>,
 }
 
@@ -61,6 +68,8 @@ pub struct Memory {
     pub cases: HashMap<PodKey, Box<Case>>,
     /// Pods whose Events were deleted for their text, and are to be made anew.
     pub scrubbed: HashSet<PodKey>,
+    /// The annotations that the confinement refused, which are not tried again.
+    pub refused: HashMap<PodKey, Annotations>,
     pub claims: Claims,
     pub nodes: Nodes,
     pub outbox: Outbox,
@@ -77,7 +86,13 @@ pub fn earliest(times: impl IntoIterator<Item = Option<Timestamp>>) -> Option<Ti
 }
 
 impl Context {
-    pub fn new(mut settings: Settings, client: Client, metrics: Metrics) -> Self {
+    pub fn new(
+        mut settings: Settings,
+        client: Client,
+        metrics: Metrics,
+        install: String,
+        standby_reads: mpsc::Sender<PodKey>,
+    ) -> Self {
         let mut index = Index::default();
         index.has_every_pod = settings.namespaces.is_empty();
         index.pods.excluded_namespaces = settings.excluded_namespaces.iter().cloned().collect();
@@ -87,6 +102,7 @@ impl Context {
             events: Sender {
                 client: client.clone(),
                 instance: settings.instance.clone(),
+                install,
             },
             readiness: Readiness::new(metrics.health.watch_synced.clone()),
             queue: Queue::new(metrics.health.queue_depth.clone()),
@@ -96,6 +112,9 @@ impl Context {
             catalog: Arc::default(),
             images: Arc::default(),
             memory: Mutex::default(),
+            installs: Mutex::default(),
+            handover: Mutex::default(),
+            standby_reads,
             warned_at: Mutex::default(),
             settings,
             client,
@@ -115,9 +134,8 @@ impl Context {
             dormant.set_horizon(namespace, horizon);
         }
         if !self.queue.is_open() {
-            // A standby keeps no detail that a leader would have dropped.
             if let Change::Pod(key) = change {
-                self.index.write().release(&key);
+                standby::on_pod_change(self, &key);
             }
             return;
         }
@@ -125,6 +143,7 @@ impl Context {
             Change::Pod(key) => self.queue.push(Work::Pod(key)),
             Change::Claim(name) => self.queue.push(Work::Claim(name)),
             Change::Report(namespace) => self.queue.push(Work::Reports(namespace)),
+            Change::ReportsListed => self.queue_diagnoses(|_| true),
             Change::Census(namespace) => {
                 if self
                     .policies
@@ -163,6 +182,28 @@ impl Context {
         self.metrics.health.leader.set(0);
         *self.memory.lock() = Memory::default();
         *self.metrics.board.lock() = Default::default();
+        self.metrics.health.annotations_refused.set(0);
+        let suspects = Vec::from_iter(
+            self.index
+                .read()
+                .pods
+                .suspects()
+                .map(|(key, _)| key.clone()),
+        );
+        for key in suspects {
+            standby::on_pod_change(self, &key);
+        }
+    }
+
+    /// Notes what the confinement refused for a pod, or with `None` that it no longer matters.
+    pub fn set_refused(&self, pod: &PodKey, annotations: Option<Annotations>) {
+        let refused = &mut self.memory.lock().refused;
+        match annotations {
+            Some(annotations) => refused.insert(pod.clone(), annotations),
+            None => refused.remove(pod),
+        };
+        let count = refused.len().try_into().unwrap_or(i64::MAX);
+        self.metrics.health.annotations_refused.set(count);
     }
 
     /// Counts a failed request, and logs it unless a like one was logged in the last minute.

@@ -12,9 +12,9 @@ use super::{
     context::{Context, Failed},
     pod, policies,
     queue::Work,
-    reports,
+    reports, roll_call, standby,
 };
-use crate::{cluster::index::Change, diagnose::crash::Past};
+use crate::cluster::index::Change;
 
 /// The wall clock and the timers' clock drift apart; a timer that fired early would spin.
 const TIMER_SLACK: Duration = Duration::from_millis(20);
@@ -38,10 +38,11 @@ pub async fn run(context: &Arc<Context>) {
 /// Takes the cluster as it stands: crashes so far are diagnosed and reported, but not counted.
 fn begin(context: &Context) {
     let index = context.index.read();
+    let mut kept = std::mem::take(&mut *context.handover.lock()).into_pods();
     let cases = index.pods.suspects().map(|(key, suspect)| {
-        let past = Past::of(&suspect.pod);
         let policy = context.policy(&key.namespace, &suspect.pod.labels());
-        (key.clone(), Case::open(&suspect.pod, Some(&past), &policy))
+        let case = Case::take_over(suspect, kept.remove(key), &policy, Timestamp::now());
+        (key.clone(), case)
     });
     context.memory.lock().cases = cases.collect();
     drop(index);
@@ -54,6 +55,11 @@ fn begin(context: &Context) {
     }
     for (namespace, _) in context.catalog.read().reports.names() {
         context.queue.push(Work::Reports(namespace.into()));
+    }
+    for namespace in &context.installs.lock().unanswered {
+        context
+            .queue
+            .push(Work::RollCall(namespace.as_str().into()));
     }
     // A policy or --max-evidence may have been tightened while no operator ran.
     for namespace in super::watches::scopes(&context.settings) {
@@ -71,6 +77,7 @@ async fn perform(context: Arc<Context>, work: Work, since: Instant) {
             _ if context.settings.dry_run => Ok(None),
             Work::PolicyStatus(namespace) => policies::update_statuses(&context, namespace).await,
             Work::Reports(namespace) => reports::reconcile(&context, namespace).await,
+            Work::RollCall(namespace) => roll_call::reconcile(&context, namespace).await,
             Work::ScrubEvents(scope) => policies::scrub_events(&context, scope.as_deref()).await,
         }
     };
@@ -108,6 +115,7 @@ pub async fn finish(context: &Context) {
 pub async fn sweep(context: Arc<Context>) {
     loop {
         tokio::time::sleep(Duration::from_secs(60)).await;
+        standby::sweep(&context);
         let (index, now) = (context.index.read(), Timestamp::now());
         let origins = |namespace: &str| -> HashSet<_> {
             index

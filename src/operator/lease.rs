@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use crate::cluster::trouble::{explain_error, status_code};
 
-/// A standby takes over once the Lease has stayed unchanged for this long, by its own clock.
+/// A standby takes over once the Lease has stayed unchanged for as long as its holder wrote in it.
 const DURATION: Duration = Duration::from_secs(15);
 /// The leader stops this long after its last renewal began, well before a standby may start.
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
@@ -34,9 +34,7 @@ pub struct Elector {
 }
 
 impl Elector {
-    pub fn new(client: Client, name: &str, instance: &str) -> Self {
-        // Two processes on one host must differ too.
-        let identity = format!("{instance}_{:x}", Timestamp::now().as_nanosecond());
+    pub fn new(client: Client, name: &str, identity: String) -> Self {
         Self {
             leases: Api::default_namespaced(client),
             name: name.to_owned(),
@@ -153,12 +151,8 @@ impl Elector {
     }
 
     fn is_anothers(&self, lease: &Lease, unchanged_since: Instant) -> bool {
-        let holder = lease
-            .spec
-            .as_ref()
-            .and_then(|spec| spec.holder_identity.as_deref());
-        holder.is_some_and(|holder| !holder.is_empty() && holder != self.identity)
-            && unchanged_since.elapsed() < DURATION
+        (lease.spec.as_ref())
+            .is_some_and(|spec| is_held_against(&self.identity, spec, unchanged_since.elapsed()))
     }
 
     fn claim(&self, old: Option<LeaseSpec>) -> LeaseSpec {
@@ -173,5 +167,36 @@ impl Elector {
         spec.renew_time = now;
         spec.lease_duration_seconds = Some(DURATION.as_secs() as i32);
         spec
+    }
+}
+
+/// By the holder's duration, which another version may set differently, and by our own clock, as in
+/// client-go's `tryAcquireOrRenew`.
+fn is_held_against(identity: &str, lease: &LeaseSpec, unchanged_for: Duration) -> bool {
+    let seconds = (lease.lease_duration_seconds).and_then(|seconds| seconds.try_into().ok());
+    (lease.holder_identity.as_deref())
+        .is_some_and(|holder| !holder.is_empty() && holder != identity)
+        && unchanged_for < seconds.map_or(DURATION, Duration::from_secs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_held(holder: &str, duration: Option<i32>, unchanged_for: u64) -> bool {
+        let lease = LeaseSpec {
+            holder_identity: Some(holder.to_owned()),
+            lease_duration_seconds: duration,
+            ..LeaseSpec::default()
+        };
+        is_held_against("us", &lease, Duration::from_secs(unchanged_for))
+    }
+
+    #[test]
+    fn a_lease_lasts_as_long_as_its_holder_says() {
+        assert!(is_held("other", Some(60), 59) && !is_held("other", Some(60), 60));
+        assert!(is_held("other", Some(5), 4) && !is_held("other", Some(5), 5));
+        assert!(is_held("other", None, 14) && !is_held("other", None, 15));
+        assert!(!is_held("us", Some(60), 0) && !is_held("", Some(60), 0));
     }
 }

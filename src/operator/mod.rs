@@ -4,9 +4,12 @@ mod case;
 mod claim;
 mod classifiers;
 mod context;
+mod crds;
 mod dispatch;
+mod handover;
 mod http;
 mod images;
+mod installs;
 mod lease;
 mod log_reads;
 mod pod;
@@ -14,18 +17,21 @@ mod policies;
 mod queue;
 mod readiness;
 mod reports;
+mod roll_call;
+mod standby;
 mod tally;
 mod throttle;
 mod watches;
 
-use std::{future::pending, net::SocketAddr, num::NonZeroU32, sync::Arc, time::Duration};
+use std::{future::pending, net::SocketAddr, num::NonZeroU32, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, anyhow};
 use context::Context;
+use jiff::Timestamp;
 use lease::Elector;
 use tokio::{
-    net::TcpListener,
     signal::unix::{SignalKind, signal},
+    sync::mpsc,
 };
 
 use crate::{api::EvidenceLevel, cluster, policy::Compiled, report::metrics::Metrics};
@@ -41,6 +47,7 @@ pub struct Settings {
     pub default_policy: Option<Compiled>,
     pub max_evidence: EvidenceLevel,
     pub dry_run: bool,
+    pub install_crds: bool,
     /// The Lease to compete for, in the operator's own namespace.
     pub lease: Option<String>,
     pub requests_per_second: NonZeroU32,
@@ -52,17 +59,17 @@ pub struct Settings {
 pub async fn run(settings: Settings) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let stop = async {
+    let mut stop = pin!(async {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
-    };
+    });
     let mut config = cluster::find_cluster().await?;
     // Failed work goes back to the queue, where it holds no worker while it waits.
     config.default_retry = false;
     cluster::connect(config.clone()).await?;
-    let listener = TcpListener::bind(settings.listen).await.with_context(|| {
+    let listener = http::listen(settings.listen).with_context(|| {
         format!(
             "cannot listen on {}; choose another address with --listen",
             settings.listen
@@ -76,10 +83,28 @@ pub async fn run(settings: Settings) -> Result<()> {
     let client = throttle::client(config.clone(), Some(settings.requests_per_second), requests)?;
     // A storm of crashes must delay neither the watches nor the lease.
     let unthrottled = throttle::client(config, None, requests)?;
+    if settings.install_crds {
+        tokio::select! {
+            () = &mut stop => return Ok(()),
+            installed = crds::install(&unthrottled) => installed?,
+        }
+    }
+    // Two processes on one host must differ too.
+    let process = format!(
+        "{}_{:x}",
+        settings.instance,
+        Timestamp::now().as_nanosecond()
+    );
     let mut elector = (settings.lease.as_deref())
-        .map(|name| Elector::new(unthrottled.clone(), name, &settings.instance));
-    let context = Arc::new(Context::new(settings, client, metrics));
+        .map(|name| Elector::new(unthrottled.clone(), name, process.clone()));
+    // Those who share a Lease are one install, also across an upgrade or a reinstall.
+    let install = (settings.lease.as_deref()).map_or(process, |name| {
+        format!("{}/{name}", client.default_namespace())
+    });
+    let (reads, due_reads) = mpsc::channel(standby::MAX_WAITING_READS);
+    let context = Arc::new(Context::new(settings, client, metrics, install, reads));
     let mut watches = watches::start(&context, &unthrottled);
+    watches.spawn(standby::read_logs(Arc::clone(&context), due_reads));
 
     tokio::select! {
         () = stop => tracing::info!("stopping"),

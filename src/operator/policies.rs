@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 
 use super::{
-    context::{Context, Outcome},
+    context::{Context, Outcome, earliest},
     queue::Work,
 };
 use crate::{
@@ -75,8 +76,15 @@ pub async fn update_statuses(context: &Context, namespace: &Arc<str>) -> Outcome
         .filter(|(_, entry, wanted)| entry.status != *wanted)
         .map(|(name, _, wanted)| (name.to_owned(), wanted))
         .collect();
-    let mut outcome = Ok(None);
-    for (name, status) in outdated {
+    let mut outcome = Ok(());
+    let mut recheck_at = None;
+    for (name, mut status) in outdated {
+        let access = context.access(namespace, status.writer.as_deref());
+        if let Some(again) = access.recheck_at() {
+            recheck_at = earliest([recheck_at, Some(again)]);
+            continue;
+        }
+        status.writer = Some(context.events.install.clone());
         match policy_status::write(&context.client, namespace, &name, &status).await {
             Ok(()) => {
                 if let Some(entry) = context.policies.write().get_mut(namespace, &name) {
@@ -89,7 +97,7 @@ pub async fn update_statuses(context: &Context, namespace: &Arc<str>) -> Outcome
             }
         }
     }
-    outcome
+    outcome.map(|()| recheck_at)
 }
 
 fn count_pods(context: &Context, namespace: &str, entry: &Entry) -> PodCounts {
@@ -112,7 +120,7 @@ fn count_pods(context: &Context, namespace: &str, entry: &Entry) -> PodCounts {
 /// Deletes the Events whose log text a policy no longer allows. Those of pods that are still in
 /// trouble are then made anew.
 pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
-    let must_go = |namespace: &str, pod: &str, redaction: &str, note: &str| {
+    let is_forbidden = |namespace: &str, pod: &str, redaction: &str, note: &str| {
         if context
             .settings
             .excluded_namespaces
@@ -142,6 +150,16 @@ pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
             None => forbids(&context.policies.read().strictest(namespace)),
         }
     };
+    let recheck_at = Mutex::new(None);
+    let must_go =
+        |namespace: &str, pod: &str, redaction: &str, note: &str, writer: Option<&str>| {
+            is_forbidden(namespace, pod, redaction, note) && {
+                let again = context.access(namespace, writer).recheck_at();
+                let mut first = recheck_at.lock();
+                *first = earliest([*first, again]);
+                again.is_none()
+            }
+        };
     let on_deleted = |namespace: &str, pod: &str| {
         let key = context.index.read().pods.key(namespace, pod);
         if let Some(key) = key {
@@ -151,5 +169,5 @@ pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
     };
     let scrubbed = context.events.scrub(scope, must_go, on_deleted).await;
     scrubbed.map_err(|error| context.failed("list and delete", "events.events.k8s.io", &error))?;
-    Ok(None)
+    Ok(recheck_at.into_inner())
 }

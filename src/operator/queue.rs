@@ -26,6 +26,7 @@ pub enum Work {
     Claim(Name),
     PolicyStatus(Arc<str>),
     Reports(Arc<str>),
+    RollCall(Arc<str>),
     /// In one namespace, or in all.
     ScrubEvents(Option<Arc<str>>),
 }
@@ -36,6 +37,7 @@ impl Work {
             Self::Pod(PodKey { namespace, .. })
             | Self::Claim(Name { namespace, .. })
             | Self::PolicyStatus(namespace)
+            | Self::RollCall(namespace)
             | Self::Reports(namespace) => namespace,
             Self::ScrubEvents(namespace) => namespace.as_deref().unwrap_or_default(),
         }

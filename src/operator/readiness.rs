@@ -96,6 +96,12 @@ impl Readiness {
             .collect()
     }
 
+    /// Whether its changes arrive, from some namespace at least.
+    pub fn is_synced(&self, resource: &str) -> bool {
+        (self.entries.borrow().iter())
+            .any(|entry| entry.resource == resource && entry.state == WatchState::Synced)
+    }
+
     /// Whether the resource can't be had at all, as opposed to not just now.
     pub fn is_unavailable(&self, resource: &str) -> bool {
         let entries = self.entries.borrow();

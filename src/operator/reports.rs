@@ -4,7 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::context::{Context, Failed, Outcome, earliest};
+use super::{
+    context::{Context, Failed, Outcome, earliest},
+    installs::Access,
+};
 use crate::{
     api::CrashReportStatus,
     diagnose::after,
@@ -32,6 +35,12 @@ impl Outbox {
         self.slot(namespace, report)
             .filing
             .get_or_insert_with(|| Filing::new(subject.clone()))
+    }
+
+    /// Whether a crash of the pod is on its way to the report.
+    pub fn holds(&self, namespace: &str, report: &str, pod_uid: &str) -> bool {
+        let filing = || self.slots.get(namespace)?.get(report)?.filing.as_ref();
+        filing().is_some_and(|filing| filing.has_crash_of(pod_uid))
     }
 
     /// Makes everything due. Returns the namespaces that have something.
@@ -76,7 +85,9 @@ pub async fn reconcile(context: &Context, namespace: &Arc<str>) -> Outcome {
         reports: Reports::new(&context.client, namespace),
     };
     // One report that can't be written must not hold up the others.
-    let mut all_written = desk.tidy().await.is_ok();
+    let began = Timestamp::now();
+    let tidied = desk.tidy().await;
+    let mut all_written = true;
     let (due, _) = context
         .memory
         .lock()
@@ -85,6 +96,7 @@ pub async fn reconcile(context: &Context, namespace: &Arc<str>) -> Outcome {
     for name in due {
         all_written &= desk.file(&name).await.is_ok();
     }
+    let recheck_at = tidied?;
     if !all_written {
         return Err(Failed);
     }
@@ -92,11 +104,15 @@ pub async fn reconcile(context: &Context, namespace: &Arc<str>) -> Outcome {
     let (due, next_hold) = context.memory.lock().outbox.due(namespace, now);
     let catalog = context.catalog.read();
     let expiries = (catalog.reports.in_namespace(namespace)).map(|(_, report)| {
-        report.expiry(&context.policy(namespace, &report.bookkeeping.pod_labels))
+        let expiry = report.expiry(&context.policy(namespace, &report.bookkeeping.pod_labels));
+        // One that has outlasted the tidying is another install's.
+        expiry.filter(|expiry| recheck_at.is_none() || began < *expiry)
     });
-    Ok(earliest(
-        expiries.chain([next_hold, (!due.is_empty()).then_some(now)]),
-    ))
+    Ok(earliest(expiries.chain([
+        recheck_at,
+        next_hold,
+        (!due.is_empty()).then_some(now),
+    ])))
 }
 
 struct Desk<'a> {
@@ -107,8 +123,9 @@ struct Desk<'a> {
 
 impl Desk<'_> {
     /// Deletes the reports past their retention, and scrubs those with text now forbidden.
-    async fn tidy(&self) -> Result<(), Failed> {
-        let now = Timestamp::now();
+    /// Returns when to look again at those that are another install's.
+    async fn tidy(&self) -> Outcome {
+        let (now, mut recheck_at) = (Timestamp::now(), None);
         let (mut expired, mut unclean) = (Vec::new(), Vec::new());
         for (name, report) in self
             .context
@@ -120,10 +137,19 @@ impl Desk<'_> {
             let policy = self
                 .context
                 .policy(self.namespace, &report.bookkeeping.pod_labels);
-            if report.expiry(&policy).is_some_and(|expiry| expiry <= now) {
-                expired.push(name.to_owned());
+            let list = if report.expiry(&policy).is_some_and(|expiry| expiry <= now) {
+                &mut expired
             } else if report.needs_scrubbing(&policy) {
-                unclean.push(name.to_owned());
+                &mut unclean
+            } else {
+                continue;
+            };
+            match self
+                .context
+                .access(self.namespace, report.writer.as_deref())
+            {
+                Access::Write => list.push(name.to_owned()),
+                access => recheck_at = earliest([recheck_at, access.recheck_at()]),
             }
         }
         let mut outcome = Ok(());
@@ -133,14 +159,32 @@ impl Desk<'_> {
         for name in unclean {
             outcome = self.update(&name, |report| report).await.and(outcome);
         }
-        outcome
+        outcome.map(|()| recheck_at)
     }
 
     async fn file(&self, name: &str) -> Result<(), Failed> {
+        let writer = (self
+            .context
+            .catalog
+            .read()
+            .reports
+            .get(self.namespace, name))
+        .and_then(|report| report.writer.clone());
+        let access = self.context.access(self.namespace, writer.as_deref());
+        if let Access::Wait(until) = access {
+            self.with_slot(name, |slot| slot.held_until = Some(until));
+            return Ok(());
+        }
         let Some(filing) = self.with_slot(name, |slot| slot.filing.take()) else {
             return Ok(());
         };
-        let written = self.write(name, &filing).await;
+        let written = match access {
+            Access::Leave(_) => {
+                self.store(name, None, |report| Some(filing.count_into(report?)))
+                    .await
+            }
+            _ => self.write(name, &filing).await,
+        };
         self.with_slot(name, |slot| match (&written, &mut slot.filing) {
             (Ok(()), _) => slot.held_until = Some(after(Timestamp::now(), WRITE_INTERVAL)),
             (Err(Failed), Some(newer)) => newer.follow(filing),
@@ -186,7 +230,17 @@ impl Desk<'_> {
                 .policy(self.namespace, &status.bookkeeping.pod_labels);
             Some(reports::scrub(status, &policy))
         };
-        let report = self.reports.update(name, scrubbed).await;
+        self.store(name, Some(&self.context.events.install), scrubbed)
+            .await
+    }
+
+    async fn store(
+        &self,
+        name: &str,
+        writer: Option<&str>,
+        change: impl FnOnce(Option<CrashReportStatus>) -> Option<CrashReportStatus>,
+    ) -> Result<(), Failed> {
+        let report = self.reports.update(name, writer, change).await;
         let report = report.map_err(|error| self.context.failed("update", RESOURCE, &error))?;
         self.context
             .catalog

@@ -73,6 +73,8 @@ struct Counter {
 struct Unsettled {
     sighting: Option<Sighting>,
     times: u32,
+    /// Whether its report may lack it.
+    is_news: bool,
     due: Timestamp,
 }
 
@@ -95,6 +97,7 @@ impl Tally {
         let unsettled = Unsettled {
             sighting: None,
             times: 0,
+            is_news: false,
             due: Timestamp::MIN,
         };
         self.counters.reserve_exact(1);
@@ -108,7 +111,21 @@ impl Tally {
         });
     }
 
-    /// Whether this death is yet to be added to the metrics.
+    /// Has an inherited death checked against its report, even if the pod no longer shows it.
+    pub fn doubt_report(&mut self, container: Option<&str>) {
+        if let Some(unsettled) = &mut self.counter_mut(container).unsettled {
+            unsettled.is_news = true;
+        }
+    }
+
+    /// Has the deaths filed again whose report `is_lost`.
+    pub fn forget_filings(&mut self, is_lost: impl Fn(&str) -> bool) {
+        for counter in &mut self.counters {
+            (counter.filed).take_if(|filed| filed.report.as_deref().is_some_and(&is_lost));
+        }
+    }
+
+    /// Whether this death is yet to be added to the metrics, or to its report.
     pub fn will_count(
         &self,
         container: Option<&str>,
@@ -122,7 +139,7 @@ impl Tally {
                     && counter
                         .unsettled
                         .as_ref()
-                        .is_some_and(|unsettled| unsettled.times > 0)
+                        .is_some_and(|unsettled| unsettled.is_news)
         })
     }
 
@@ -172,6 +189,7 @@ impl Tally {
                 let next = Unsettled {
                     sighting: None,
                     times,
+                    is_news: true,
                     due: after(now, SETTLING_TIME),
                 };
                 counter.unsettled.replace(Box::new(next)).map(&mut settle);
@@ -315,6 +333,19 @@ mod tests {
         counted(&mut tally, sighting("a", 1, 100, Reason::Killed), 100);
         assert_eq!(counted(&mut tally, Vec::new(), 99), []);
         assert!(!tally.is_settling(Some("app")));
+    }
+
+    #[test]
+    fn a_death_between_two_leaders_goes_to_its_report_but_not_to_the_metrics() {
+        let mut tally = Tally::default();
+        let will_count = |tally: &Tally| tally.will_count(Some("app"), "a", 2, ago(10));
+        tally.inherit(Some("app"), "a".into(), 2, ago(10));
+        assert!(!will_count(&tally));
+        tally.doubt_report(Some("app"));
+        assert!(will_count(&tally));
+        let seen = sighting("a", 2, 10, Reason::DiskFull);
+        assert_eq!(counted(&mut tally, seen, 0), [(Reason::DiskFull, 0)]);
+        assert!(!will_count(&tally));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use kube::{Api, Client};
 use parking_lot::RwLock;
 use tokio::task::JoinSet;
 
-use super::{Settings, context::Context, dispatch, readiness::Need};
+use super::{Settings, context::Context, dispatch, readiness::Need, roll_call};
 use crate::{
     api::{CONTROLLER, CrashPolicy},
     cluster::{
@@ -43,17 +43,19 @@ pub fn start(context: &Arc<Context>, client: &Client) -> JoinSet<()> {
         .map(|reason| format!("reason!={reason}"))
         .join(",");
     let events = format!("reportingComponent!={CONTROLLER},{routine}");
+    let listener = Arc::clone(context);
+    let hear: Observer<Event> = Arc::new(move |event| roll_call::hear(&listener, event));
 
     watches.pods(Arc::new(move |pod| images.lock().observe(pod)));
-    watches.namespaced::<CrashPolicy, _>(&context.policies, Need::Essential, None);
-    watches.namespaced::<Outline, _>(&context.catalog, Need::Optional, None);
-    watches.namespaced::<Event, _>(index, Need::Optional, Some(events));
-    watches.namespaced::<Claim, _>(index, Need::Optional, None);
+    watches.namespaced::<CrashPolicy, _>(&context.policies, Need::Essential, None, None);
+    watches.namespaced::<Outline, _>(&context.catalog, Need::Optional, None, None);
+    watches.namespaced::<Event, _>(index, Need::Optional, Some(events), Some(hear));
+    watches.namespaced::<Claim, _>(index, Need::Optional, None, None);
     watches.cluster_wide::<Volume, _>(index);
     watches.cluster_wide::<Class, _>(index);
     watches.cluster_wide::<Node, _>(index);
-    watches.namespaced::<Link<ReplicaSet>, _>(index, Need::Optional, None);
-    watches.namespaced::<Link<Job>, _>(index, Need::Optional, None);
+    watches.namespaced::<Link<ReplicaSet>, _>(index, Need::Optional, None, None);
+    watches.namespaced::<Link<Job>, _>(index, Need::Optional, None, None);
 
     watches.tasks.spawn(dispatch::sweep(Arc::clone(context)));
     watches.tasks
@@ -80,19 +82,19 @@ impl Watches<'_> {
     /// Excluded namespaces are watched too: their pods take room on the nodes.
     fn pods(&mut self, observer: Observer<Pod>) {
         for scope in scopes(&self.context.settings) {
-            let watch = self.in_scope(scope, &self.context.index);
-            self.spawn(
-                Watch {
-                    observer: Some(Arc::clone(&observer)),
-                    ..watch
-                },
-                Need::Essential,
-            );
+            let mut watch = self.in_scope(scope, &self.context.index);
+            watch.observer = Some(Arc::clone(&observer));
+            self.spawn(watch, Need::Essential);
         }
     }
 
-    fn namespaced<K, S>(&mut self, store: &Arc<RwLock<S>>, need: Need, fields: Option<String>)
-    where
+    fn namespaced<K, S>(
+        &mut self,
+        store: &Arc<RwLock<S>>,
+        need: Need,
+        fields: Option<String>,
+        observer: Option<Observer<K>>,
+    ) where
         K: Watched<Scope = NamespaceResourceScope>,
         S: Store<K> + Send + Sync + 'static,
     {
@@ -103,14 +105,10 @@ impl Watches<'_> {
             .collect();
         let field_selector = (!terms.is_empty()).then(|| terms.join(","));
         for scope in scopes(&self.context.settings) {
-            let watch = self.in_scope(scope, store);
-            self.spawn::<K, S>(
-                Watch {
-                    field_selector: field_selector.clone(),
-                    ..watch
-                },
-                need,
-            );
+            let mut watch = self.in_scope(scope, store);
+            watch.field_selector.clone_from(&field_selector);
+            watch.observer.clone_from(&observer);
+            self.spawn::<K, S>(watch, need);
         }
     }
 
@@ -119,19 +117,19 @@ impl Watches<'_> {
         &mut self,
         store: &Arc<RwLock<S>>,
     ) {
-        let api = Api::<K>::all(self.client.clone());
-        self.spawn(Watch::new(api, None, store), Need::Optional);
+        let watch = Watch::new(self.client, Api::<K>::all, None, store);
+        self.spawn(watch, Need::Optional);
     }
 
     fn in_scope<K, S>(&self, scope: Option<&str>, store: &Arc<RwLock<S>>) -> Watch<K, S>
     where
         K: Watched<Scope = NamespaceResourceScope>,
     {
-        let api = match scope {
-            Some(namespace) => Api::namespaced(self.client.clone(), namespace),
-            None => Api::all(self.client.clone()),
+        let api = |client| match scope {
+            Some(namespace) => Api::namespaced(client, namespace),
+            None => Api::all(client),
         };
-        Watch::new(api, scope, store)
+        Watch::new(self.client, api, scope, store)
     }
 
     fn spawn<K: Watched, S: Store<K> + Send + Sync + 'static>(

@@ -15,6 +15,15 @@ use crate::{
     policy::Policy,
 };
 
+/// The message of the admission policy that confines the operator.
+pub const CONFINEMENT: &str = "crashlens may change only crashlens.dev/ annotations";
+
+/// Whether our own confinement refused a patch. Mutating admission runs first and under our
+/// username, so what it changes in the pod counts as our doing, and would at every retry.
+pub fn is_confined(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Api(status) if status.message.contains(CONFINEMENT))
+}
+
 /// Whether `shown` can stay although `wanted` is what would be written now. A restart, a new
 /// timestamp in the evidence or a drifting figure is not worth a write.
 pub fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> bool {

@@ -21,7 +21,8 @@ use serde_json::json;
 
 use super::{is_conflict, name_prefix, patch_params, send};
 use crate::{
-    api::{CONTROLLER, Finding, Symptom},
+    api::{CONTROLLER, Finding, Symptom, annotations::WRITER},
+    cluster::retry::retrying,
     diagnose::{after, stored},
     logs,
 };
@@ -40,6 +41,8 @@ pub struct Sender {
     pub client: Client,
     /// The operator's pod.
     pub instance: String,
+    /// What all its replicas put on their writes.
+    pub install: String,
 }
 
 /// Something to say about an object.
@@ -240,6 +243,7 @@ impl Sender {
             metadata: ObjectMeta {
                 name: Some(name),
                 labels: Some(BTreeMap::from([(REDACTION_LABEL.into(), revision.into())])),
+                annotations: Some([(WRITER.to_owned(), self.install.clone())].into()),
                 ..ObjectMeta::default()
             },
             regarding: Some(about.clone()),
@@ -262,27 +266,29 @@ impl Sender {
     }
 
     /// Deletes each Event that may hold log text and `must_go`, given its pod's namespace and name,
-    /// its redaction and its note. A note can't be edited. `on_deleted` gets the pod.
+    /// its redaction, note and writer. A note can't be edited. `on_deleted` gets the pod.
     pub async fn scrub(
         &self,
         namespace: Option<&str>,
-        must_go: impl Fn(&str, &str, &str, &str) -> bool,
+        must_go: impl Fn(&str, &str, &str, &str, Option<&str>) -> bool,
         on_deleted: impl Fn(&str, &str),
     ) -> kube::Result<()> {
-        let events = |namespace: Option<&str>| match namespace {
-            Some(namespace) => Api::<Event>::namespaced(self.client.clone(), namespace),
-            None => Api::all(self.client.clone()),
+        let reader = retrying(&self.client, drop);
+        let listed = match namespace {
+            Some(namespace) => Api::<Event>::namespaced(reader, namespace),
+            None => Api::all(reader),
         };
         let mut params = ListParams::default()
             .fields(&format!("reportingController={CONTROLLER}"))
             .labels(&format!("{REDACTION_LABEL}!={NO_LOG_TEXT}"))
             .limit(200);
-        while let Some(page) = send(events(namespace).list(&params)).await? {
+        while let Some(page) = send(listed.list(&params)).await? {
             for event in page.items {
                 let ObjectMeta {
                     name,
                     namespace,
                     labels,
+                    annotations,
                     ..
                 } = event.metadata;
                 let (name, namespace) = (name.unwrap_or_default(), namespace.unwrap_or_default());
@@ -292,17 +298,21 @@ impl Sender {
                     .and_then(|subject| subject.name)
                     .unwrap_or_default();
                 let note = event.note.unwrap_or_default();
+                let writer = annotations.and_then(|mut all| all.remove(WRITER));
+                let must_go =
+                    |revision| must_go(&namespace, &pod, revision, &note, writer.as_deref());
                 let reason = event.reason.as_deref().unwrap_or("Recovered");
-                let is_due = match redaction {
-                    Some(revision) => must_go(&namespace, &pod, &revision, &note),
+                let is_due = match &redaction {
+                    Some(revision) => must_go(revision),
                     None => {
                         reason != "Recovered"
                             && stored::may_quote_a_program(&reason.into(), &note)
-                            && must_go(&namespace, &pod, "", &note)
+                            && must_go("")
                     }
                 };
                 if is_due {
-                    send(events(Some(&namespace)).delete(&name, &DeleteParams::default())).await?;
+                    let events = Api::<Event>::namespaced(self.client.clone(), &namespace);
+                    send(events.delete(&name, &DeleteParams::default())).await?;
                     on_deleted(&namespace, &pod);
                 }
             }

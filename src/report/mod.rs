@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use kube::api::PatchParams;
 
-const FIELD_MANAGER: &str = "crashlens";
+pub const FIELD_MANAGER: &str = "crashlens";
 const DEADLINE: Duration = Duration::from_secs(20);
 
 fn patch_params() -> PatchParams {

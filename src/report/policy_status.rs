@@ -18,6 +18,7 @@ pub struct PodCounts {
     pub pending: u32,
 }
 
+/// It keeps the writer, which alone is no reason to write.
 pub fn wanted(entry: &Entry, counts: PodCounts, now: Timestamp) -> CrashPolicyStatus {
     let problems: Vec<_> = entry
         .compiled
@@ -46,6 +47,7 @@ pub fn wanted(entry: &Entry, counts: PodCounts, now: Timestamp) -> CrashPolicySt
         matched_pods: Some(counts.matched),
         restarting_pods: Some(counts.restarting),
         pending_pods: Some(counts.pending),
+        writer: entry.status.writer.clone(),
     }
 }
 

@@ -17,7 +17,8 @@ fn annotated_namespace() -> Namespace {
     let ns = Namespace::private();
     let gated = json!({"schedulingGates": [{"name": "example.com/wait"}], "containers": [shell("app", "true")]});
     ns.apply(&["a", "b", "c", "plain"].map(|name| pod(name, gated.clone())));
-    let ours = ["reason", "summary", "findings"].map(|key| format!("crashlens.dev/{key}=x"));
+    let ours =
+        ["reason", "summary", "findings", "writer"].map(|key| format!("crashlens.dev/{key}=x"));
     let mut annotate = vec!["annotate", "pod", "a", "b", "c", "example.com/theirs=x"];
     annotate.extend(ours.iter().map(String::as_str));
     ns.kubectl(&annotate);

@@ -290,3 +290,46 @@ fn fields_from_a_newer_kubernetes_are_passed_over() {
     ns.assert_reported_once("job", "DiskFull");
     assert_eq!(operator.metrics().sum("crashlens_errors_total", &[]), None);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn throttling_repeats_only_the_page_and_resumes_the_watch() {
+    let ns = Namespace::for_own_operator();
+    let spec = json!({"containers": [shell("app", "true")]});
+    let idle = |number| {
+        with(
+            deployment(&format!("idle-{number}"), 0, spec.clone()),
+            json!({"kind": "ReplicaSet"}),
+        )
+    };
+    let list =
+        json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter((0..201).map(idle))});
+    try_kubectl(&["-n", &ns.name, "create", "-f", "-"], &list.to_string()).unwrap();
+    let proxy = Proxy::start();
+    let is_throttled = Mutex::new(true);
+    proxy.set(move |line| {
+        let mut is_throttled = is_throttled.lock();
+        *is_throttled ^= line.contains("/replicasets");
+        (*is_throttled && line.contains("/replicasets")).then_some(Fault::Status(429))
+    });
+    let operator = Operator::spawn(&ns, proxy, &[]);
+    operator.wait_until_ready();
+    let lists = |resource: &str| {
+        let mut requests = operator.proxy.seen(resource);
+        requests.retain(|line| !line.contains("watch=true"));
+        requests.len()
+    };
+    assert_eq!(lists("/replicasets?"), 5, "three pages, two of them twice");
+
+    operator
+        .proxy
+        .set(|line| line.contains("/pods?").then_some(Fault::Status(429)));
+    operator.proxy.cut_watches();
+    operator.wait_for_log("cannot watch pods: HTTP 429");
+    assert_eq!(operator.get("/readyz").0, 503);
+    operator.proxy.heal();
+    operator.wait_until_ready();
+    ns.apply(&[once("job", FILLS_THE_DISK)]);
+    ns.assert_reported_once("job", "DiskFull");
+    assert_eq!(lists("/pods?"), 1);
+}

@@ -135,3 +135,16 @@ fn a_dry_run_only_exports_metrics() {
     operator.wait_for_crashes(&[("reason", "DiskFull")], 1.0);
     assert_eq!(operator.proxy.seen(""), operator.proxy.seen("GET "));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_port_alone_is_served_on_both_ip_families() {
+    let ns = Namespace::for_own_operator();
+    let operator = Operator::start(&ns, &["--listen", ":0"]);
+    for host in ["127.0.0.1", "[::1]"] {
+        let address = operator.address().replace("[::]", host);
+        assert_eq!(http_get(&address, "/readyz").unwrap().0, 200, "{address}");
+    }
+    let deployed = kubectl(&["-n", "crashlens", "logs", "deploy/crashlens"]);
+    assert!(deployed.contains("listen=[::]:8080"), "{deployed}");
+}

@@ -86,6 +86,14 @@ fn the_chart_renders_what_deploy_and_monitoring_hold() {
         wanted.extend(objects(&fs::read_to_string(file.unwrap().path()).unwrap()));
     }
     wanted.remove("Namespace/crashlens");
+    // The chart holds the CRDs itself, so its operator has no rights to them.
+    wanted.retain(|name, _| !name.ends_with("/crashlens-crds"));
+    let operator = &mut wanted.get_mut("Deployment/crashlens").unwrap()["spec"]["template"];
+    let arguments = operator["spec"]["containers"][0]["args"].as_array_mut();
+    assert_eq!(arguments.unwrap().pop().unwrap(), "--install-crds");
+    for crd in ["crashpolicies", "crashreports"] {
+        wanted.extend(objects(&read(&format!("crds/{crd}.crashlens.dev.yaml"))));
+    }
     assert_renders(json!({"replicas": 2}), &wanted);
 
     for file in ["servicemonitor", "prometheusrule"] {

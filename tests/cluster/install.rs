@@ -7,7 +7,10 @@ use std::{
 
 use serde_json::json;
 
-use crate::harness::*;
+use crate::{
+    harness::*,
+    tools::{in_repo, read},
+};
 
 #[test]
 #[ignore = "needs a cluster"]
@@ -73,6 +76,9 @@ fn the_operator_has_least_privilege_and_users_get_their_roles() {
         "create pods --subresource=exec",
         "update leases",
         "update crashpolicies",
+        "create customresourcedefinitions",
+        "patch customresourcedefinitions/others.example.com",
+        "delete customresourcedefinitions/crashreports.crashlens.dev",
     ] {
         assert!(!can(OPERATOR_USER, action), "{action}");
     }
@@ -145,4 +151,98 @@ fn the_operators_account_can_change_only_its_own_annotations_and_events() {
         text(&event["metadata"]["name"]),
     ]);
     assert_contains(&json!(refusal.unwrap_err()), "only its own Events");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_patch_that_a_webhook_widens_is_refused_once_and_costs_only_the_annotation() {
+    let ns = Namespace::with_policy("mutated", json!({}));
+    let stamp = json!([{"op": "add", "path": "/metadata/labels/stamped", "value": "yes"}]);
+    let _webhook = Webhook::start(&ns, OPERATOR_USER, stamp);
+    ns.apply(&[looping("probe", "sleep 3600")]);
+    let annotate = "---\n{apiVersion: v1, kind: Pod, metadata: {name: probe, annotations: {crashlens.dev/note: x}}}";
+    let apply = "apply --server-side --dry-run=server --validate=false -f - --as";
+    let arguments = Vec::from_iter(apply.split(' ').chain([OPERATOR_USER, "-n", &ns.name]));
+    until("the webhook", || {
+        try_kubectl(&arguments, annotate).is_err_and(|why| why.contains("may change only"))
+    });
+
+    ns.apply(&[once("job", FILLS_THE_DISK)]);
+    ns.event("job", "DiskFull");
+    ns.report("job", "DiskFull", 1);
+    ns.kubectl(&["annotate", "pod", "job", "example.com/nudge=1"]);
+    ns.catch_up();
+    assert_eq!(ns.count("patch", "pods", "job"), 1);
+    assert!(!ns.is_annotated("job") && ns.pod("job")["metadata"]["labels"]["stamped"].is_null());
+
+    let refused = || Metrics::of_leader().sum("crashlens_annotations_refused", &[]);
+    assert_eq!(refused(), Some(2.0));
+    ns.kubectl(&["delete", "pod", "job", "sentinel"]);
+    until("the gauge to fall", || refused() == Some(0.0));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn deleting_deploy_keeps_the_data_and_applying_it_brings_the_crds_up_to_date() {
+    let ns = Namespace::exclusive();
+    let [deploy, crds] = ["deploy", "crds"].map(|dir| in_repo(dir).display().to_string());
+    let install = || {
+        kubectl(&["apply", "-f", &deploy]);
+        kubectl(&[
+            "-n",
+            "crashlens",
+            "rollout",
+            "status",
+            "deployment/crashlens",
+            "--timeout=240s",
+        ]);
+    };
+    let uninstall = || kubectl(&["delete", "--ignore-not-found", "-f", &deploy]);
+    let short_names = |crd: &str| {
+        let names = "-ojsonpath={.spec.names.shortNames[*]}";
+        kubectl(&["get", "crd", &format!("{crd}.crashlens.dev"), names])
+    };
+
+    // The README's steps on a bare cluster.
+    uninstall();
+    kubectl(&["delete", "-f", &crds]);
+    install();
+    ns.policy("default", json!({}));
+    ns.apply(&[once("job", FILLS_THE_DISK)]);
+    ns.assert_reported_once("job", "DiskFull");
+    let data = || {
+        (
+            ns.get("crashpolicies/default")["metadata"]["uid"].take(),
+            ns.list("crashreports"),
+        )
+    };
+    let before = data();
+
+    for _ in 0..2 {
+        uninstall();
+        assert!(get("/apis/apps/v1/namespaces/crashlens/deployments/crashlens").is_null());
+        assert_eq!(data(), before);
+    }
+
+    // One CRD as kubectl applied it before they had a version, and one from a later crashlens.
+    let version = format!("crashlens.dev/version: {:?}", env!("CARGO_PKG_VERSION"));
+    for (crd, version_line, short_name) in [
+        ("crashpolicies", "", "crashpol"),
+        ("crashreports", "crashlens.dev/version: 99.0.0", "crashrep"),
+    ] {
+        let manifest = read(&format!("crds/{crd}.crashlens.dev.yaml"));
+        assert!(manifest.contains(&version));
+        let manifest = (manifest.replace(&version, version_line)).replace(
+            &format!("- {short_name}\n"),
+            &format!("- other{short_name}\n"),
+        );
+        try_kubectl(&["replace", "--save-config", "-f", "-"], &manifest).unwrap();
+        assert_eq!(short_names(crd), format!("other{short_name}"));
+    }
+    install();
+    let found = ["crashpolicies", "crashreports"].map(short_names);
+    kubectl(&["replace", "--save-config", "-f", &crds]);
+    exclude_private_namespaces();
+    assert_eq!(found, ["crashpol", "othercrashrep"]);
+    assert_eq!(data(), before);
 }

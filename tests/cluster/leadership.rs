@@ -138,3 +138,89 @@ fn sigkill_in_a_storm_leaves_one_event_and_one_count_for_each_pod() {
     }
     ns.report("storm", "DiskFull", PODS as u64);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_crash_between_two_leaders_is_reported_once_although_its_pod_is_deleted() {
+    let job = |name: &str, spec, pod| {
+        let template = json!({"template": {"spec": pod_spec(pod)}});
+        json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": name}, "spec": with(template, spec)})
+    };
+    let never = json!({"restartPolicy": "Never", "containers": [shell("app", FILLS_THE_DISK)]});
+    let kept = |name| job(name, json!({"backoffLimit": 0}), never.clone());
+    let ns = Namespace::for_own_operator();
+    let first = start(&ns);
+    wait_for_lead(&first);
+    let second = start(&ns);
+    ns.apply(&[kept("before")]);
+    ns.report("before", "DiskFull", 1);
+    ns.kubectl(&["delete", "job", "before"]);
+
+    // The gap lasts until the test ends it.
+    second
+        .proxy
+        .set(|line| line.contains("/leases").then_some(Fault::Status(500)));
+    drop(first);
+    let on_failure = with(
+        crashing_spec(1, FILLS_THE_DISK),
+        json!({"restartPolicy": "OnFailure"}),
+    );
+    ns.apply(&[
+        job(
+            "ttl",
+            json!({"backoffLimit": 0, "ttlSecondsAfterFinished": 0}),
+            never.clone(),
+        ),
+        job("retried", json!({"backoffLimit": 1}), on_failure),
+        kept("read"),
+    ]);
+    ns.kubectl(&[
+        "wait",
+        "--for=condition=Failed",
+        "--timeout=240s",
+        "job/retried",
+        "job/read",
+    ]);
+    until("the standby to read the log", || {
+        !second.proxy.seen("/pods/read-").is_empty()
+    });
+    ns.kubectl(&["delete", "job", "read"]);
+    until("the pods to go", || {
+        ns.get("jobs/ttl").is_null() && ns.list("pods").is_empty()
+    });
+    assert_eq!(ns.list("crashreports").len(), 1);
+
+    second.proxy.heal();
+    ns.report("read", "DiskFull", 1);
+    // Whether their logs could be read in time is up to the kubelet.
+    for name in ["ttl", "retried"] {
+        let reports = eventually(name, || {
+            Some(ns.reports(name)).filter(|all| !all.is_empty())
+        });
+        assert_eq!((reports.len(), &reports[0]["count"]), (1, &json!(1)));
+    }
+    ns.report("before", "DiskFull", 1);
+    assert_eq!(ns.list("crashreports").len(), 4);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_standby_waits_for_as_long_as_the_holder_asks() {
+    let ns = Namespace::for_own_operator();
+    let hold_for = |seconds: u32| {
+        ns.apply(&[json!({
+            "apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "crashlens"},
+            "spec": {"holderIdentity": "another", "leaseDurationSeconds": seconds},
+        })]);
+    };
+    hold_for(3600);
+    let operator = start(&ns);
+    // It looks at most once a second, so this outlasts its own duration.
+    until("many tries", || operator.proxy.seen("/leases").len() > 20);
+    assert_eq!(
+        ns.get("leases/crashlens")["spec"]["holderIdentity"],
+        "another"
+    );
+    hold_for(1);
+    wait_for_lead(&operator);
+}

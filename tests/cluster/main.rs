@@ -22,6 +22,7 @@ mod quiet;
 mod reports;
 mod scheduling;
 mod secrets;
+mod sharing;
 mod starting;
 mod storage;
 mod stuck;

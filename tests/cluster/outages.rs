@@ -81,3 +81,39 @@ fn crds_can_be_removed_and_installed_late() {
             .all(|line| !(line.starts_with("crashlens_watch_synced") && line.ends_with(" 0")))
     });
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn pods_that_still_fail_get_reports_once_the_crd_is_made_anew() {
+    let ns = Namespace::exclusive();
+    ns.admit_operator();
+    ns.policy("default", json!({}));
+    let operator = Operator::start(&ns, &[]);
+    ns.apply(&[once("before", FILLS_THE_DISK)]);
+    ns.assert_reported_once("before", "DiskFull");
+
+    let crd = format!("{ROOT}/crds/crashreports.crashlens.dev.yaml");
+    kubectl(&["delete", "-f", &crd]);
+    operator.wait_for_log("the CRD crashreports.crashlens.dev is not installed");
+    ns.apply(&[once("between", FILLS_THE_DISK)]);
+    operator.wait_for_crashes(&[("workload", "between")], 1.0);
+    kubectl(&["apply", "-f", &crd]);
+    let assert_reported =
+        || ["before", "between"].map(|pod| ns.assert_reported_once(pod, "DiskFull"));
+    assert_reported();
+
+    // This time the operator never sees that the CRD is missing.
+    operator
+        .proxy
+        .set(|line| line.contains("/crashreports").then_some(Fault::Hold));
+    kubectl(&["delete", "-f", &crd]);
+    kubectl(&["apply", "-f", &crd]);
+    kubectl(&["wait", "--for=condition=Established", "-f", &crd]);
+    operator.proxy.heal();
+    assert_reported();
+    assert_eq!(operator.crashes(&[]), Some(2.0));
+    until("the deployed operator to watch again", || {
+        let reports = [("resource", "crashreports.crashlens.dev")];
+        Metrics::of_leader().sum("crashlens_watch_synced", &reports) == Some(1.0)
+    });
+}

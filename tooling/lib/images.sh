@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
 # Makes container images out of folders, with no builder and no registry.
 
-# write_image_archive REF ROOT Entrypoint|Cmd ARGUMENT...: prints what `docker save` would.
+# write_image_archive REF ROOT USER Entrypoint|Cmd ARGUMENT...: prints what `docker save` would.
 write_image_archive() (
-  ref=$1 root=$2 field=$3
-  shift 3
+  ref=$1 root=$2 user=$3 field=$4
+  shift 4
   work=$(mktemp -d)
   trap 'rm -r "$work"' EXIT
   tar -C "$root" --owner 0 --group 0 --numeric-owner -cf "$work/layer.tar" .
-  jq -n --arg field "$field" --arg architecture "$(dpkg --print-architecture)" \
+  jq -n --arg user "$user" --arg field "$field" --arg architecture "$(dpkg --print-architecture)" \
     --arg layer "sha256:$(sha256sum <"$work/layer.tar" | cut -d' ' -f1)" '{
       os: "linux",
       architecture: $architecture,
-      config: {Env: ["PATH=/usr/local/bin:/usr/bin:/bin"], ($field): $ARGS.positional},
+      config: {User: $user, Env: ["PATH=/usr/local/bin:/usr/bin:/bin"], ($field): $ARGS.positional},
       rootfs: {type: "layers", diff_ids: [$layer]}
     }' --args -- "$@" >"$work/config.json"
   jq -n --arg ref "$ref" '[{Config: "config.json", RepoTags: [$ref], Layers: ["layer.tar"]}]' >"$work/manifest.json"

@@ -8,7 +8,6 @@ deploy_operator() {
   local existing
   existing=$(kube -n crashlens get deployment crashlens --ignore-not-found -o name)
   kube apply -f "$repo/deploy/"
-  kube wait --for condition=Established --timeout 60s -f "$repo/crds/" >/dev/null
   # The image keeps its tag when it is loaded again, so applying alone would change nothing.
   [[ -z $existing ]] || kube -n crashlens rollout restart deployment/crashlens
   if ! kube -n crashlens rollout status deployment/crashlens --timeout "${CRASHLENS_TIMEOUT:-180}s"; then

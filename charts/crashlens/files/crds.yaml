@@ -5,6 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    crashlens.dev/version: "0.1.0"
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: crashpolicies.crashlens.dev
@@ -383,6 +384,10 @@ spec:
                 minimum: 0.0
                 nullable: true
                 type: integer
+              writer:
+                description: The install of crashlens that wrote this status.
+                nullable: true
+                type: string
             type: object
         required:
         - spec
@@ -398,6 +403,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    crashlens.dev/version: "0.1.0"
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: crashreports.crashlens.dev

@@ -131,3 +131,17 @@ groups:
           summary: crashlens can't read the logs of crashed containers
           description: Causes that only a log shows are reported as Unknown.
           runbook_url: "docs/metrics.md#crashlenscannotreadlogs"
+
+      # A failed write is retried at least every two minutes. One that the confinement refuses is
+      # not retried, and shows in the gauge instead.
+      - alert: CrashlensCannotWrite
+        expr: |
+          sum by (job, operation) (increase(crashlens_errors_total{operation!="panic"}[5m])) > 0
+          or
+          label_replace(max by (job) (crashlens_annotations_refused) > 0, "operation", "pods", "", "")
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "crashlens can't write {{ $labels.operation }}"
+          description: Some of its findings are missing or stale there. Its log says why.
+          runbook_url: "docs/metrics.md#crashlenscannotwrite"

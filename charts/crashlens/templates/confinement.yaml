@@ -1,6 +1,6 @@
 {{- if .Values.rbac.confinement }}
 {{- $user := printf "system:serviceaccount:%s:%s" .Release.Namespace (include "crashlens.serviceAccount" .) }}
-# RBAC can't narrow "patch pods" to three annotations, or "delete events" to our own. This does.
+# RBAC can't narrow "patch pods" to our annotations, or "delete events" to our own. This does.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

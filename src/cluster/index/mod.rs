@@ -46,6 +46,8 @@ pub enum Change {
     Policy(Arc<str>),
     /// A CrashReport of this namespace changed.
     Report(Arc<str>),
+    /// The CrashReports were listed afresh.
+    ReportsListed,
 }
 
 /// Keeps digests of the objects that a watch, a list or a dump yields.

@@ -66,6 +66,13 @@ pub struct Suspect {
     pub past: Option<Arc<Past>>,
 }
 
+impl Suspect {
+    /// The pod as it was before its deletion began to stop its containers.
+    pub fn alive(&self) -> &Arc<Pod> {
+        self.before_leaving.as_ref().unwrap_or(&self.pod)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Pods {
     pub records: Table<PodRecord>,

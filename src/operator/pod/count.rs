@@ -61,7 +61,7 @@ impl Pass<'_> {
             }];
         }
 
-        let alive = self.suspect.before_leaving.as_deref().unwrap_or(self.pod());
+        let alive = &**self.suspect.alive();
         let was_rejected = findings
             .iter()
             .any(|finding| finding.reason == Reason::KubeletRejected);
@@ -126,6 +126,7 @@ impl Pass<'_> {
         } else {
             Outlook::Usual
         };
+        self.forget_lost_reports(case);
         let (settled, next) = case.tally.observe(sightings, outlook, self.now);
         for Settled { sighting, times } in settled {
             let filed = case.tally.filed(sighting.container.as_deref());
@@ -155,6 +156,19 @@ impl Pass<'_> {
             }
         }
         next
+    }
+
+    /// Only after a list, which follows a CRD that is made anew: a single report that a user or a
+    /// cap deletes must not come straight back.
+    fn forget_lost_reports(&self, case: &mut Case) {
+        let (catalog, namespace) = (self.context.catalog.read(), &self.key.namespace);
+        if std::mem::replace(&mut case.report_list, catalog.lists) != catalog.lists {
+            let outbox = &self.context.memory.lock().outbox;
+            case.tally.forget_filings(|report| {
+                catalog.reports.get(namespace, report).is_none()
+                    && !outbox.holds(namespace, report, self.pod().uid())
+            });
+        }
     }
 
     fn keeps_report_of(&self, sighting: &Sighting) -> bool {
@@ -190,6 +204,8 @@ impl Pass<'_> {
         };
         // A log that can't be read again is no reason to take a crash from its known cause.
         let is_firm = finding.reason != Reason::Unknown || !sighting.excerpt.is_empty();
+        // Of a deleted pod, the leader that counted the crash knew more than its successor.
+        let is_firm = is_firm && (filed.is_some() || !self.suspect.is_gone);
         let (times, leaves) = match counted_by {
             None if uncounted > 0 => (uncounted, None),
             Some(other) if is_firm && other != report => (1, Some(other)),

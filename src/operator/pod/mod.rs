@@ -70,6 +70,7 @@ pub async fn reconcile(context: &Context, key: &PodKey, queued_at: Instant) -> O
         None => (Ok(Some(after(Timestamp::now(), BUSY_NODE_RECHECK))), false),
     };
     if is_closed {
+        context.set_refused(key, None);
         return Ok(None);
     }
     context.memory.lock().cases.insert(key.clone(), case);
@@ -101,7 +102,7 @@ async fn gather<'a>(
 ) -> Option<Pass<'a>> {
     let mut policy = context.policy(&key.namespace, &suspect.pod.labels());
     for _ in 0..MAX_READ_ROUNDS {
-        let pod = suspect.before_leaving.as_ref().unwrap_or(&suspect.pod);
+        let pod = suspect.alive();
         crash::deaths(pod).for_each(|death| case.history.observe(&death));
         match log_reads::read_missing(context, key, pod, suspect.is_gone, case, &policy).await {
             Progress::Complete => break,

@@ -5,17 +5,18 @@ use tokio::time::Instant;
 
 use super::{Pass, is_provisional};
 use crate::{
-    api::{Annotations, EvidenceLevel, Finding, Symptom},
+    api::{Annotations, EvidenceLevel, Finding, Symptom, annotations::WRITER},
     diagnose::{crash, evidence::Role},
     operator::{
         case::Case,
-        context::{Failed, Outcome, earliest},
+        context::{Outcome, earliest},
+        installs::Access,
     },
     report::{annotations, events::Notice},
 };
 
 impl Pass<'_> {
-    /// Returns when an Event next needs a write.
+    /// Returns when a write may next be due.
     pub(super) async fn publish(&self, case: &mut Case, queued_at: Instant) -> Outcome {
         // A pod on its way out keeps what it shows; a write would only add to a rollout's load.
         let is_leaving = self.pod().is_leaving() && case.findings.is_empty();
@@ -30,46 +31,69 @@ impl Pass<'_> {
         // A webhook that refuses the patch must not cost the Event too.
         let annotated = self.annotate(case, &findings, queued_at).await;
         let told = self.tell(case, &findings).await;
-        annotated.and(told)
+        Ok(earliest([annotated?, told?]))
     }
 
-    async fn annotate(
-        &self,
-        case: &mut Case,
-        findings: &[Finding],
-        queued_at: Instant,
-    ) -> Result<(), Failed> {
+    /// Returns when to look again at annotations that are another install's.
+    async fn annotate(&self, case: &mut Case, findings: &[Finding], queued_at: Instant) -> Outcome {
+        let context = self.context;
         let wanted = Annotations::showing(if self.policy.writes.annotations {
             findings
         } else {
             &[]
         });
+        let wanted = wanted.written_by(&context.events.install);
         let shown = case.annotations(self.pod());
         let disclosure = self.disclosure();
         let is_same_policy = case
             .disclosure
             .as_ref()
             .is_none_or(|known| *known == disclosure);
-        if shown != wanted
-            && !(is_same_policy && annotations::can_stay(&shown, &wanted, &self.policy))
-        {
-            let written =
-                annotations::write(&self.context.client, &self.pod().metadata, &wanted).await;
-            let version = written.map_err(|error| self.context.failed("patch", "pods", &error))?;
-            if let Some(first) = findings.first().filter(|_| !wanted.is_empty()) {
-                let latency = queued_at.elapsed().as_secs_f64();
-                self.context
-                    .metrics
-                    .health
-                    .diagnosis_seconds
-                    .observe(latency);
-                let (namespace, pod) = (&*self.key.namespace, &*self.key.name);
-                tracing::info!(namespace, pod, reason = first.reason.as_str(), "annotated");
-            }
-            case.patched = version.map(|version| (version, wanted));
+        let would_do = |other: &Annotations| {
+            other.say_the_same(&wanted)
+                || is_same_policy && annotations::can_stay(other, &wanted, &self.policy)
+        };
+        if would_do(&shown) {
+            context.set_refused(self.key, None);
+            case.disclosure = Some(disclosure);
+            return Ok(None);
         }
+        let refused = context.memory.lock().refused.get(self.key).cloned();
+        let is_same_fault = |refused| annotations::can_stay(refused, &wanted, &self.policy);
+        if (refused.as_ref()).is_some_and(|refused| would_do(refused) || is_same_fault(refused)) {
+            return Ok(None);
+        }
+        let access = context.access(&self.key.namespace, shown.get(WRITER));
+        if access != Access::Write {
+            return Ok(access.recheck_at());
+        }
+
+        let (namespace, pod) = (&*self.key.namespace, &*self.key.name);
+        let version = match annotations::write(&context.client, &self.pod().metadata, &wanted).await
+        {
+            Err(error) if annotations::is_confined(&error) => {
+                context.set_refused(self.key, Some(wanted));
+                (context.metrics.health.errors.with_label_values(&["pods"])).inc();
+                context.warn_rarely("confinement", || {
+                    format!(
+                        "cannot annotate {namespace}/{pod}: mutating admission changes more of the \
+                         pod, which the confinement refuses; Events and reports are still written. \
+                         Have the webhook skip the operator's ServiceAccount"
+                    )
+                });
+                return Ok(None);
+            }
+            written => written.map_err(|error| context.failed("patch", "pods", &error))?,
+        };
+        if let Some(first) = findings.first().filter(|_| !wanted.is_empty()) {
+            let latency = queued_at.elapsed().as_secs_f64();
+            context.metrics.health.diagnosis_seconds.observe(latency);
+            tracing::info!(namespace, pod, reason = first.reason.as_str(), "annotated");
+        }
+        context.set_refused(self.key, None);
+        case.patched = version.map(|version| (version, wanted));
         case.disclosure = Some(disclosure);
-        Ok(())
+        Ok(None)
     }
 
     async fn tell(&self, case: &mut Case, findings: &[Finding]) -> Outcome {

@@ -14,6 +14,7 @@ pub struct Health {
     pub diagnosis_seconds: Histogram,
     pub api_requests: IntCounterVec,
     pub errors: IntCounterVec,
+    pub annotations_refused: IntGauge,
     pub reports_dropped: IntCounterVec,
 }
 
@@ -76,8 +77,12 @@ impl Health {
             )?,
             errors: counters(
                 "crashlens_errors_total",
-                "Failed operations, each of which is retried.",
+                "Failed operations, by the resource that they were for.",
                 &["operation"],
+            )?,
+            annotations_refused: gauge(
+                "crashlens_annotations_refused",
+                "Pods whose annotations the confinement refuses, as admission changes the pod too.",
             )?,
             reports_dropped: counters(
                 "crashlens_reports_dropped_total",

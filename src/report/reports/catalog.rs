@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::{Crash, Subject, filing::covers};
 use crate::{
-    api::{CrashReport, Workload, report::Bookkeeping},
+    api::{CrashReport, Workload, annotations::writer, report::Bookkeeping},
     cluster::index::{Change, Name, Store, Table, name_of},
     diagnose::{
         after,
@@ -44,6 +44,8 @@ pub struct Digest {
     #[serde(rename = "excerpt", deserialize_with = "is_present")]
     has_excerpt: bool,
     pub bookkeeping: Bookkeeping,
+    #[serde(skip)]
+    pub writer: Option<String>,
 }
 
 fn is_present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
@@ -79,12 +81,19 @@ pub enum Room {
 #[derive(Debug, Default)]
 pub struct Catalog {
     pub reports: Table<Digest>,
+    /// How often they were listed. Between two lists the CRD may have been made anew.
+    pub lists: u32,
 }
 
 impl Catalog {
     /// Takes in the outcome of our own write, which the watch brings only later.
     pub fn note(&mut self, namespace: &str, name: &str, report: Option<CrashReport>) {
-        let Some(status) = report.and_then(|report| report.status) else {
+        let Some(CrashReport {
+            metadata,
+            status: Some(status),
+            ..
+        }) = report
+        else {
             self.reports.remove(namespace, name);
             return;
         };
@@ -95,6 +104,7 @@ impl Catalog {
             last_seen: Some(status.last_seen),
             has_excerpt: !status.excerpt.is_empty(),
             bookkeeping: status.bookkeeping,
+            writer: writer(&metadata).map(str::to_owned),
         };
         self.reports.insert(namespace, name, digest);
     }
@@ -108,7 +118,10 @@ impl Catalog {
         crash: &Crash,
     ) -> (u32, Option<String>) {
         let reports = || self.about(namespace, subject);
-        let entries = reports().flat_map(|(name, report)| {
+        // Whatever the workload: once its Job is deleted, a pod can seem to belong to another.
+        let of_container = (self.reports.in_namespace(namespace))
+            .filter(|(_, report)| report.container == subject.container);
+        let entries = of_container.flat_map(|(name, report)| {
             report
                 .bookkeeping
                 .counted
@@ -178,6 +191,7 @@ impl Store<Outline> for Catalog {
             .as_ref()
             .map(|time| time.0);
         digest.last_seen = digest.last_seen.or(created);
+        digest.writer = writer(&report.metadata).map(str::to_owned);
         self.reports.insert(namespace, name, digest);
         changes.push(Change::Report(namespace.into()));
     }
@@ -187,7 +201,9 @@ impl Store<Outline> for Catalog {
         self.reports.remove(namespace, name);
     }
 
-    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, _: &mut Vec<Change>) {
+    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, changes: &mut Vec<Change>) {
+        self.lists = self.lists.wrapping_add(1);
+        changes.push(Change::ReportsListed);
         for gone in Name::missing(self.reports.names(), exists) {
             self.reports.remove(&gone.namespace, &gone.name);
         }

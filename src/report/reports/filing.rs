@@ -138,6 +138,22 @@ impl Filing {
         report.filter(|report| report.count > 0)
     }
 
+    /// Another install's report with these crashes counted: nothing is taken from it, and its text
+    /// stays as that install's settings made it.
+    pub fn count_into(&self, mut report: CrashReportStatus) -> CrashReportStatus {
+        for entry in &self.entries {
+            if let Entry::Add(crash, times) = entry {
+                count(&mut report, crash, *times);
+            }
+        }
+        report
+    }
+
+    pub fn has_crash_of(&self, pod_uid: &str) -> bool {
+        let is_of_pod = |entry: &Entry| matches!(entry, Entry::Add(it, _) if it.pod_uid == pod_uid);
+        self.entries.iter().any(is_of_pod)
+    }
+
     fn empty_report(&self, first: &Crash, finding: &Finding) -> CrashReportStatus {
         CrashReportStatus {
             workload: self.subject.workload.clone(),

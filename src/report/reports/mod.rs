@@ -10,13 +10,15 @@ use std::collections::BTreeMap;
 pub use catalog::{Catalog, Outline, Room};
 pub use filing::{Crash, Filing, Subject};
 use kube::{
-    Api, Client,
+    Api, Client, ResourceExt,
     api::{DeleteParams, PostParams},
 };
 
 use super::{name_prefix, send};
 use crate::{
-    api::{CrashReport, CrashReportStatus, EvidenceLevel, report::CrashReportSpec},
+    api::{
+        CrashReport, CrashReportStatus, EvidenceLevel, annotations::WRITER, report::CrashReportSpec,
+    },
     diagnose::stored,
     logs,
     policy::Policy,
@@ -36,26 +38,31 @@ impl Reports {
     }
 
     /// Reads a report, and writes what `change` makes of it: `None` deletes it. A write that races
-    /// another fails, so no count is lost. Returns the report as it now stands.
+    /// another fails, so no count is lost. Returns the report as it now stands. Without a `writer`,
+    /// it keeps the one that it has.
     pub async fn update(
         &self,
         name: &str,
+        writer: Option<&str>,
         change: impl FnOnce(Option<CrashReportStatus>) -> Option<CrashReportStatus>,
     ) -> kube::Result<Option<CrashReport>> {
         let existing = send(self.api.get(name)).await?;
         let status = change(existing.as_ref().and_then(|report| report.status.clone()));
         let params = PostParams::default();
+        let writer = writer.map(|install| (WRITER.to_owned(), install.to_owned()));
         match (existing, status) {
             (None, None) => Ok(None),
             (Some(_), None) => self.delete(name).await.map(|()| None),
             (Some(report), status) if report.status == status => Ok(Some(report)),
             (Some(report), status) => {
-                let report = CrashReport { status, ..report };
+                let mut report = CrashReport { status, ..report };
+                report.annotations_mut().extend(writer);
                 send(self.api.replace(name, &params, &report)).await
             }
             (None, Some(status)) => {
                 let mut report = CrashReport::new(name, CrashReportSpec {});
                 report.metadata.labels = Some(labels(&status));
+                report.annotations_mut().extend(writer);
                 report.status = Some(status);
                 send(self.api.create(&params, &report)).await
             }

@@ -187,3 +187,15 @@ fn any_workload_name_gives_a_valid_report_name_and_labels() {
         );
     }
 }
+
+#[test]
+fn another_installs_report_gains_counts_and_loses_nothing() {
+    let mut theirs = filing("api", [(crash("a", 1, 90), 1)])
+        .merge_into(None)
+        .unwrap();
+    theirs.excerpt.clear();
+    let mut ours = filing("api", [(crash("b", 2, 10), 2)]);
+    ours.retract(&crash("a", 1, 90));
+    let report = ours.count_into(ours.count_into(theirs));
+    assert_eq!((report.count, report.excerpt.as_str()), (3, ""));
+}

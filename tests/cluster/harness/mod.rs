@@ -6,6 +6,7 @@ mod metrics;
 mod namespace;
 mod operator;
 mod proxy;
+mod webhook;
 
 use std::{
     path::PathBuf,
@@ -16,10 +17,11 @@ use std::{
 pub use api::{get, items, kubectl, try_kubectl, try_with_input};
 pub use audit::Request;
 pub use metrics::{Metrics, http_get};
-pub use namespace::Namespace;
+pub use namespace::{Namespace, exclude_private_namespaces};
 pub use operator::Operator;
 pub use proxy::{Fault, Proxy};
 use serde_json::{Value, json};
+pub use webhook::Webhook;
 
 /// Generous, for a busy machine. It only ends a test that would otherwise hang.
 const PATIENCE: Duration = Duration::from_secs(240);

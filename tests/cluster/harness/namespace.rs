@@ -26,23 +26,38 @@ pub struct Namespace {
     _hold: Box<dyn Any>,
 }
 
-/// Makes the deployed operator leave the private namespaces to operators that tests start.
 fn prepare_cluster() {
     static PREPARED: Once = Once::new();
-    PREPARED.call_once(|| {
-        let names: Vec<_> = (0..PRIVATE_NAMESPACES).map(|number| format!("private-{number}")).collect();
-        let flag = format!("--exclude-namespaces={}", names.join(","));
-        let deployed = get("/apis/apps/v1/namespaces/crashlens/deployments/crashlens");
-        if !deployed["spec"].to_string().contains(&flag) {
-            let add = json!([{"op": "add", "path": "/spec/template/spec/containers/0/args/-", "value": flag}]);
-            kubectl(&["-n", "crashlens", "patch", "deploy/crashlens", "--type=json", "-p", &add.to_string()]);
-        }
-        until("the operator to run with the flag", || {
-            let pods = items("/api/v1/namespaces/crashlens/pods");
-            pods.len() == 2 && pods.iter().all(|pod| pod["spec"].to_string().contains(&flag))
-        });
-        Metrics::of_leader();
+    PREPARED.call_once(exclude_private_namespaces);
+}
+
+/// Makes the deployed operator leave the private namespaces to operators that tests start.
+pub fn exclude_private_namespaces() {
+    let names: Vec<_> = (0..PRIVATE_NAMESPACES)
+        .map(|number| format!("private-{number}"))
+        .collect();
+    let flag = format!("--exclude-namespaces={}", names.join(","));
+    let deployed = get("/apis/apps/v1/namespaces/crashlens/deployments/crashlens");
+    if !deployed["spec"].to_string().contains(&flag) {
+        let add = json!([{"op": "add", "path": "/spec/template/spec/containers/0/args/-", "value": flag}]);
+        kubectl(&[
+            "-n",
+            "crashlens",
+            "patch",
+            "deploy/crashlens",
+            "--type=json",
+            "-p",
+            &add.to_string(),
+        ]);
+    }
+    until("the operator to run with the flag", || {
+        let pods = items("/api/v1/namespaces/crashlens/pods");
+        pods.len() == 2
+            && pods
+                .iter()
+                .all(|pod| pod["spec"].to_string().contains(&flag))
     });
+    Metrics::of_leader();
 }
 
 impl Namespace {

@@ -66,14 +66,9 @@ impl Operator {
         });
         fs::write(dir.path().join("kubeconfig"), kubeconfig.to_string()).unwrap();
         let process = Command::new(env!("CARGO_BIN_EXE_crashlens"))
-            .args([
-                "run",
-                "--listen=127.0.0.1:0",
-                "--log-format=json",
-                "--namespaces",
-                &ns.name,
-            ])
+            .args(["run", "--log-format=json", "--namespaces", &ns.name])
             .args(arguments)
+            .args((!arguments.contains(&"--listen")).then_some("--listen=127.0.0.1:0"))
             .env("KUBECONFIG", dir.path().join("kubeconfig"))
             .env_remove("RUST_LOG")
             .stderr(File::create(dir.path().join("log")).unwrap())
@@ -97,11 +92,15 @@ impl Operator {
         });
     }
 
-    pub fn get(&self, path: &str) -> (u16, String) {
-        eventually("the operator to answer", || {
+    pub fn address(&self) -> String {
+        eventually("the operator to listen", || {
             let first: serde_json::Value = serde_json::from_str(self.log().lines().next()?).ok()?;
-            http_get(first["listen"].as_str()?, path)
+            Some(first["listen"].as_str()?.to_owned())
         })
+    }
+
+    pub fn get(&self, path: &str) -> (u16, String) {
+        eventually("the operator to answer", || http_get(&self.address(), path))
     }
 
     pub fn wait_until_ready(&self) {
