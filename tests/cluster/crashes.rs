@@ -216,7 +216,7 @@ fn a_log_that_shows_no_cause_gives_unknown_and_no_secret() {
         (&finding["symptom"], &finding["exitCode"]),
         (&json!("Crashed"), &json!(3))
     );
-    assert_contains(&finding["evidence"], "postgres://shop:");
+    assert_contains(&finding["evidence"], "using postgres://");
     let written = json!([
         finding,
         ns.event("shy", "Unknown"),
