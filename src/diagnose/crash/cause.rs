@@ -132,19 +132,24 @@ fn previous<'a>(death: &Death<'_>, evidence: &Evidence<'a>) -> Option<&'a Findin
 }
 
 fn forgotten(death: &Death<'_>, evidence: &Evidence<'_>) -> Finding {
-    previous(death, evidence).cloned().unwrap_or_else(|| {
-        let summary = if death.was_restarted_with_all() {
-            "A RestartAllContainers rule restarted the pod, and the kubelet keeps neither the \
-                 exit code that set it off nor the log"
-        } else {
-            "It restarted, but the kubelet no longer has its exit code or its log"
-        };
-        Finding {
-            container: Some(death.name().to_owned()),
-            confidence: Confidence::Low,
-            ..finding(Reason::Unknown, summary.to_owned(), &["forgotten"])
-        }
-    })
+    if let Some(known) = previous(death, evidence) {
+        return known.clone();
+    }
+    let summary = "It restarted, but the kubelet no longer has its exit code or its log";
+    let mut finding = Finding {
+        container: Some(death.name().to_owned()),
+        confidence: Confidence::Low,
+        ..finding(Reason::Unknown, summary.to_owned(), &["forgotten"])
+    };
+    if death.was_restarted_with_all() {
+        finding.summary = "A RestartAllContainers rule restarted the pod, and the kubelet keeps \
+                           neither the exit code that set it off nor the log"
+            .to_owned();
+        finding.advice = "Look for the exit in your log collector, or run kubectl logs -f until \
+                          the next one. The container's restartPolicyRules list the exit codes."
+            .to_owned();
+    }
+    finding
 }
 
 fn is_log_cause(finding: &Finding, exit_code: i32, policy: &Policy) -> bool {

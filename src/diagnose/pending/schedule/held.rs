@@ -7,12 +7,14 @@ use crate::{
     diagnose::{
         after,
         evidence::Pod,
-        pending::{Draft, Inquiry},
+        pending::{Draft, Inquiry, scheduling_time},
     },
 };
 
 /// The scheduler's longest wait at Permit. For a device it waits 10 minutes (KEP-5007).
 const LONGEST_BINDING: SignedDuration = SignedDuration::from_mins(15);
+
+const AWAITS_DEVICE: &str = "BindingConditionsPending";
 
 const OVERDUE: &str = "The scheduler should have bound the pod or given a verdict by now. Check that it is running, and read its log for the plugin that waits: for a gang, a volume or a device.";
 
@@ -20,11 +22,22 @@ pub fn reason(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<
     binding(pod, since, inquiry).or_else(|| gang(pod))
 }
 
+/// A refusal stays in the status until the binding, also once a later attempt has found a node.
+pub fn outdates_verdict(pod: &Pod, inquiry: &Inquiry<'_>) -> bool {
+    let latest =
+        inquiry.latest(|note| [AWAITS_DEVICE, "FailedScheduling"].contains(&&*note.reason));
+    latest.is_some_and(|note| {
+        note.reason == AWAITS_DEVICE
+            && Some(note.last) > scheduling_time(pod)
+            && inquiry.now < after(note.last, LONGEST_BINDING)
+    })
+}
+
 /// The scheduler nominates the pod before a binding that may take long (KEP-5278).
 fn binding(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
     let nominated = pod.status.nominated_node_name.as_deref();
     let nominated = nominated.filter(|node| !node.is_empty());
-    let device = inquiry.latest(|note| note.reason == "BindingConditionsPending");
+    let device = inquiry.latest(|note| note.reason == AWAITS_DEVICE);
     if nominated.is_none() && device.is_none() {
         return None;
     }

@@ -51,7 +51,8 @@ pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
         .max(inquiry.around.milestones.ungated)
         .unwrap_or(inquiry.now);
 
-    let verdict = last_verdict(pod, inquiry).map(Verdict::parse);
+    let verdict = last_verdict(pod, inquiry).filter(|_| !held::outdates_verdict(pod, inquiry));
+    let verdict = verdict.map(Verdict::parse);
     let draft = match (storage::blocker(pod, verdict.as_ref(), inquiry), &verdict) {
         (Some(draft), _) => draft,
         (None, Some(verdict)) => return diagnose_refusal(pod, verdict, since, inquiry),

@@ -71,3 +71,19 @@ fn karpenter_scales_up_only_for_a_node_that_is_not_yet_in_service() {
         assert_eq!(reason == Reason::AwaitingScaleUp, is_scale_up, "{targets}");
     }
 }
+
+#[test]
+fn a_wait_for_a_device_outdates_an_earlier_refusal_until_the_next() {
+    let refusal = "0/2 nodes are available: 2 Insufficient cpu.";
+    let mut world = World::new(&[
+        refused(refusal, json!({})),
+        event(
+            "BindingConditionsPending",
+            "waiting for binding conditions",
+            60,
+        ),
+    ]);
+    assert_eq!(world.finding().reason, Reason::AwaitingBinding);
+    world.add(&[event("FailedScheduling", refusal, 5)]);
+    assert_eq!(world.finding().reason, Reason::InsufficientResources);
+}
