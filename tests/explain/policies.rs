@@ -42,7 +42,7 @@ fn each_pod_gets_the_winners_rules_and_the_redaction_of_all_that_select_it() {
 
 #[test]
 fn what_a_policy_keeps_the_operator_from_reading_or_writing_is_still_shown() {
-    let spec = json!({"ignore": [{}], "logs": {"read": false}, "report": {"evidence": "None"}});
+    let spec = json!({"ignore": [{}], "logs": {"read": false}, "report": {"annotations": false, "evidence": "None"}});
     assert!(read(dump(&[policy("a", spec)])).out.contains("tenant-42"));
 }
 

@@ -61,6 +61,8 @@ fn tidy(value: &mut Value) {
                 match field {
                     Value::Bool(true) if key == "status" => *field = "True".into(),
                     Value::Bool(false) if key == "status" => *field = "False".into(),
+                    // A CrashPolicy's switch.
+                    Value::Bool(_) if key == "annotations" => {}
                     // Its `values` are numbers.
                     _ if key == "exitCodes" => {}
                     _ if TEXTS.contains(&key.as_str()) => quote(field),
