@@ -1,17 +1,17 @@
 //! Causes that show in where an exception was thrown, and not in its words.
 
 use super::{
-    event::{Clue, Event},
-    signatures::{self, Rank},
+    record::{LogRecord, RuleMatch},
+    rules::{self, Rank},
     trace::LAUNCHER,
 };
 use crate::api::{Frame, Reason};
 
-impl Event<'_> {
+impl LogRecord<'_> {
     pub(super) fn read_frames(&mut self) {
         self.blame_the_command();
         if self.exception.is_some() && self.rank() <= Some(Rank::Guess) {
-            self.clue = self.clue_in_frames();
+            self.matched = self.match_in_frames();
         }
         self.blame_the_store();
     }
@@ -23,11 +23,11 @@ impl Event<'_> {
             .first()
             .is_some_and(|it| it.function == LAUNCHER);
         self.frames.retain(|it| it.function != LAUNCHER);
-        if let Some(clue) = &mut self.clue
+        if let Some(matched) = &mut self.matched
             && was_launching
-            && clue.signature.reason == Reason::FileNotFound
+            && matched.rule.reason == Reason::FileNotFound
         {
-            clue.signature = signatures::by_id("no-such-command").unwrap_or(clue.signature);
+            matched.rule = rules::by_id("no-such-command").unwrap_or(matched.rule);
         }
     }
 
@@ -41,10 +41,10 @@ impl Event<'_> {
         );
         if is_bug
             && self.frames.first().is_some_and(is_bolts)
-            && let Some((signature, message)) = signatures::by_id("corrupt").zip(self.exception)
+            && let Some((rule, message)) = rules::by_id("corrupt").zip(self.exception)
         {
-            self.clue = Some(Clue {
-                signature,
+            self.matched = Some(RuleMatch {
+                rule,
                 message,
                 span: 0..0,
             });
@@ -52,15 +52,15 @@ impl Event<'_> {
     }
 
     /// An exception thrown while reading settings, migrating or connecting is about that step.
-    fn clue_in_frames(&self) -> Option<Clue> {
+    fn match_in_frames(&self) -> Option<RuleMatch> {
         const NEAREST_FRAMES: usize = 2;
         let nearest = || self.frames.iter().take(NEAREST_FRAMES);
         // Some entry points throw a demand where another program would print it and exit.
-        let is_demand = self.clue.as_ref().is_some_and(|clue| {
+        let is_demand = self.matched.as_ref().is_some_and(|matched| {
             // Elsewhere than in Go, "invalid" is as often said of data.
             let is_loose =
-                self.words(clue).eq_ignore_ascii_case("invalid") && self.runtime != Some("go");
-            clue.signature.reason == Reason::InvalidConfig
+                self.words(matched).eq_ignore_ascii_case("invalid") && self.runtime != Some("go");
+            matched.rule.reason == Reason::InvalidConfig
                 && !is_loose
                 && self.frames.first().is_some_and(is_entry_point)
         });
@@ -71,8 +71,8 @@ impl Event<'_> {
         } else {
             nearest().any(connects).then_some("connect-step")?
         };
-        Some(Clue {
-            signature: signatures::by_id(step)?,
+        Some(RuleMatch {
+            rule: rules::by_id(step)?,
             message: self.exception?,
             span: 0..0,
         })

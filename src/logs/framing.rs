@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{label, record, redact::REDACTED, text::strip_escapes};
+use super::{header, label, redact::REDACTED, text::strip_escapes};
 
 /// A line that the program wrote, and what its wrapping said about it.
 #[derive(Clone, Debug, Default)]
@@ -136,7 +136,7 @@ fn without_source(line: &str) -> &str {
 }
 
 fn is_service(name: &str) -> bool {
-    name.bytes().any(|b| b.is_ascii_lowercase()) && record::level_named(name).is_none()
+    name.bytes().any(|b| b.is_ascii_lowercase()) && header::level_named(name).is_none()
 }
 
 fn split_timestamp(line: &str) -> Option<(&str, &str)> {
@@ -203,7 +203,7 @@ fn strip_uniform_timestamps(lines: &mut Vec<Line>) {
             let is_runtimes = ["panic: ", "fatal error: "]
                 .iter()
                 .any(|start| rest.starts_with(start));
-            is_runtimes || record::is_record(rest) || record::level(line).is_none()
+            is_runtimes || header::has_header(rest) || header::level(line).is_none()
         })
     };
     if lines
@@ -235,7 +235,7 @@ fn strip_uniform_labels(lines: &mut Vec<Line>) {
 }
 
 fn drop_header(line: &mut Line, bytes: usize) {
-    line.clock = line.clock.or(record::clock(&line.text[..bytes]));
+    line.clock = line.clock.or(header::clock(&line.text[..bytes]));
     drop_prefix(&mut line.text, bytes);
 }
 

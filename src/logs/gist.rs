@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{record, text::built_in_regex};
+use super::{header, text::built_in_regex};
 
 /// What runtimes and loggers put between the level and the message.
 static PREAMBLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,7 +23,7 @@ static WITH_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `message` without headers, source locations and runs of spaces.
 pub fn gist(message: &str) -> String {
-    let body = record::body(message.trim());
+    let body = header::body(message.trim());
     let start = PREAMBLE.find(body).map_or(0, |preamble| preamble.end());
     let body = &body[start..];
     let has_error = body.starts_with('"') && body.contains(" err");

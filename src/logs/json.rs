@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::record::{Level, level_lettered, level_named};
+use super::header::{Level, level_lettered, level_named};
 
 #[rustfmt::skip]
 const LEVEL_KEYS: &[&str] =
@@ -26,7 +26,7 @@ pub struct JsonRecord {
     /// The other fields. They keep their keys, by which redaction knows a secret.
     pub fields: String,
     /// Values of several lines, which may be stack traces.
-    pub blocks: Vec<String>,
+    pub multiline: Vec<String>,
 }
 
 pub fn parse(line: &str) -> Option<JsonRecord> {
@@ -67,7 +67,7 @@ impl JsonRecord {
         let lower = key.to_ascii_lowercase();
         let is_error = ERROR_KEYS.iter().any(|name| lower.starts_with(name));
         match value {
-            Value::String(text) if text.trim_end().contains('\n') => self.blocks.push(text),
+            Value::String(text) if text.trim_end().contains('\n') => self.multiline.push(text),
             Value::String(text) if is_error || MESSAGE_KEYS.contains(&lower.as_str()) => {
                 said.push((is_error, text.trim().to_owned()));
             }

@@ -1,6 +1,6 @@
 //! The name that a supervisor or a journal puts before each line of its child's output.
 
-use super::{record, text::head};
+use super::{header, text::head};
 
 const MAX_BYTES: usize = 80;
 
@@ -12,7 +12,7 @@ pub fn length(line: &str) -> Option<usize> {
         .or_else(|| in_a_journal(start))?;
     let rest = line[end..].strip_prefix(' ');
     let rest = rest.or((end == line.len()).then_some(""))?;
-    record::level(&line[..end])
+    header::level(&line[..end])
         .is_none()
         .then_some(line.len() - rest.len())
 }
@@ -41,7 +41,7 @@ fn in_a_journal(start: &str) -> Option<usize> {
     let (label, _) = start.split_once("]:")?;
     let (lead, tag) = label.rsplit_once(' ').unwrap_or(("", label));
     let (name, _) = tag.split_once('[')?;
-    let is_lead = lead.is_empty() || record::clock(lead).is_some();
+    let is_lead = lead.is_empty() || header::clock(lead).is_some();
     (is_lead && is_name(name)).then_some(label.len() + 2)
 }
 

@@ -1,30 +1,30 @@
 //! Bytes to cause: reads a container's log and names the error that ended it.
 //!
 //! ```text
-//! bytes ─► lines ─► entries ─► events ─► the culprit ─► a finding
-//!     framing   trace     signatures   choice      describe
+//! bytes ─► lines ─► blocks ─► records ─► candidates ─► a finding
+//!     framing    trace     rules      select       describe
 //! ```
 
 mod allow;
-mod choice;
-mod cues;
+mod block;
 mod describe;
-mod entry;
-mod event;
 mod fingerprint;
 mod frames;
 mod framing;
 mod gist;
 mod guides;
+mod header;
 mod json;
 mod label;
+mod markers;
 mod phrases;
 mod record;
 mod redact;
-mod signatures;
+mod rules;
+mod select;
 mod spelling;
-mod subject;
 mod tail;
+mod target;
 mod text;
 mod trace;
 
@@ -44,17 +44,21 @@ pub use self::{
     text::cut,
 };
 use self::{
-    choice::{Late, Proof, Suspect},
+    block::Block,
     describe::Describer,
-    entry::Entry,
-    event::{Event, Severity},
-    signatures::Rank,
+    record::{LogRecord, Severity},
+    rules::Rank,
+    select::{Candidate, Late, Proof},
 };
 use crate::api::{Confidence, Finding, Reason};
 
-/// A policy's own signature, which beats the built-in ones where both could name the ending.
+pub type Rule = PolicyRule;
+pub type Context<'a> = Options<'a>;
+pub type Verdict = Classification;
+
+/// A policy's own rule, which beats the built-in ones where both could name the ending.
 #[derive(Clone, Debug)]
-pub struct Rule {
+pub struct PolicyRule {
     pub name: String,
     /// Matched against each line.
     pub pattern: Regex,
@@ -63,7 +67,7 @@ pub struct Rule {
     pub runbook: Option<String>,
 }
 
-impl Rule {
+impl PolicyRule {
     /// The words that its pattern spells out. Whatever else it matches is the program's.
     pub fn wording(&self) -> Vec<&str> {
         let pieces = self.pattern.as_str().split('\\').enumerate();
@@ -77,16 +81,16 @@ impl Rule {
 
 /// What is known besides the log.
 #[derive(Clone, Copy, Debug)]
-pub struct Context<'a> {
+pub struct Options<'a> {
     pub exit_code: Option<i32>,
     pub ended_at: Option<Timestamp>,
-    pub rules: &'a [Rule],
+    pub rules: &'a [PolicyRule],
     pub redactor: &'a Redactor,
 }
 
 /// What a log shows. All its text is redacted.
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct Classification {
     pub finding: Finding,
     /// The lines around the decisive one.
     pub excerpt: String,
@@ -95,12 +99,12 @@ pub struct Verdict {
 }
 
 /// Names the error that ended the process which wrote `log`. Bytes that aren't UTF-8 are replaced.
-pub fn classify(log: &[u8], context: &Context) -> Verdict {
+pub fn classify(log: &[u8], options: &Options) -> Classification {
     let text = String::from_utf8_lossy(log);
     let is_gzip = log.starts_with(&[0x1f, 0x8b]);
     let is_binary = is_gzip || text::is_binary(&text);
     let mut framed = framing::lines(if is_binary { "" } else { &text });
-    choice::rejoin_last_trace(&mut framed);
+    select::rejoin_last_trace(&mut framed);
     let lines = framing::texts(&framed);
     let why_unknown = match (is_binary, lines.is_empty()) {
         (true, _) if is_gzip => "The log is compressed with gzip; unpack it first",
@@ -108,41 +112,41 @@ pub fn classify(log: &[u8], context: &Context) -> Verdict {
         (false, true) => "The log is empty",
         (false, false) => "The log doesn't show the cause",
     };
-    let ended_soon = choice::ends_soon_after(&framed, context.ended_at);
-    let judge = |lines: &[&str]| judge(entry::recent(lines), why_unknown, ended_soon, context);
-    let mut verdict = judge(&lines);
-    let is_settled =
-        verdict.finding.confidence == Confidence::High && verdict.finding.frame.is_some();
+    let ended_soon = select::ends_soon_after(&framed, options.ended_at);
+    let judge = |lines: &[&str]| judge(block::recent(lines), why_unknown, ended_soon, options);
+    let mut classification = judge(&lines);
+    let is_settled = classification.finding.confidence == Confidence::High
+        && classification.finding.frame.is_some();
     if !is_settled
-        && let Some(Late { lines, proof }) = choice::without_late_output(&framed, &lines, context)
+        && let Some(Late { lines, proof }) = select::without_late_output(&framed, &lines, options)
     {
-        verdict = likelier(verdict, judge(&lines), proof);
+        classification = likelier(classification, judge(&lines), proof);
     }
     if lines.is_empty() && !is_binary {
-        verdict.finding.advice = guides::EMPTY_LOG_ADVICE.to_owned();
+        classification.finding.advice = guides::EMPTY_LOG_ADVICE.to_owned();
     }
-    verdict.finding.exit_code = context.exit_code;
-    verdict
+    classification.finding.exit_code = options.exit_code;
+    classification
 }
 
 /// Names the cause in one message that is known to be fatal, such as a runtime's start error.
 pub fn classify_message(message: &str, redactor: &Redactor) -> Option<Finding> {
     let line = message.replace('\n', " ");
     let lines = &[line.as_str()];
-    let event = Event::read(
+    let record = LogRecord::read(
         lines,
-        &Entry {
+        &Block {
             lines: 0..1,
             trace: None,
         },
     );
-    event.rank().filter(|&rank| rank > Rank::Weak)?;
-    let (finding, _) = Describer::new(lines, redactor).event(&event, &[], Confidence::High)?;
+    record.rank().filter(|&rank| rank > Rank::Weak)?;
+    let (finding, _) = Describer::new(lines, redactor).record(&record, &[], Confidence::High)?;
     Some(finding)
 }
 
-/// Chooses between the verdicts on a log with and without the output that `proof` shows to be late.
-fn likelier(with: Verdict, mut without: Verdict, proof: Proof) -> Verdict {
+/// Chooses between the classifications on a log with and without the output that `proof` shows to be late.
+fn likelier(with: Classification, mut without: Classification, proof: Proof) -> Classification {
     let (old, new) = (&with.finding, &mut without.finding);
     if proof < Proof::UncaughtTrace {
         new.confidence = new.confidence.min(Confidence::Medium);
@@ -158,43 +162,43 @@ fn likelier(with: Verdict, mut without: Verdict, proof: Proof) -> Verdict {
     if is_better { without } else { with }
 }
 
-fn judge(lines: &[&str], why_unknown: &str, ended_soon: bool, context: &Context) -> Verdict {
-    let describer = Describer::new(lines, context.redactor);
-    let suspects = choice::suspects(lines, &entry::entries(lines), context);
-    let events = suspects.iter().map(|suspect| &suspect.event);
-    let is_error = |event: &&Event| event.severity >= Severity::Error;
-    let errors: Vec<&Event> = events
-        .filter(|event| is_error(event) || event.clue.is_some())
+fn judge(lines: &[&str], why_unknown: &str, ended_soon: bool, options: &Options) -> Classification {
+    let describer = Describer::new(lines, options.redactor);
+    let candidates = select::candidates(lines, &block::blocks(lines), options);
+    let records = candidates.iter().map(|candidate| &candidate.record);
+    let is_error = |record: &&LogRecord| record.severity >= Severity::Error;
+    let errors: Vec<&LogRecord> = records
+        .filter(|record| is_error(record) || record.matched.is_some())
         .collect();
-    let describe = |suspect: &Suspect, confidence| match suspect.event.rule {
+    let describe = |candidate: &Candidate, confidence| match candidate.record.policy_match {
         Some(matched) => {
-            let mut finding = describer.rule(context.rules.get(matched.index)?, matched.line);
+            let mut finding = describer.rule(options.rules.get(matched.index)?, matched.line);
             finding.confidence = confidence;
             Some((finding, matched.line))
         }
-        None => describer.event(&suspect.event, &errors, confidence),
+        None => describer.record(&candidate.record, &errors, confidence),
     };
-    let culprit = choice::culprit(&suspects, context.exit_code, ended_soon);
+    let winner = select::winner(&candidates, options.exit_code, ended_soon);
     if let Some((finding, line)) =
-        culprit.and_then(|(suspect, confidence)| describe(suspect, confidence))
+        winner.and_then(|(candidate, confidence)| describe(candidate, confidence))
     {
         return named(&describer, finding, line);
     }
-    let last_error =
-        choice::last_known_error(&suspects).and_then(|suspect| describe(suspect, Confidence::Low));
-    Verdict {
+    let last_error = select::last_known_error(&candidates)
+        .and_then(|candidate| describe(candidate, Confidence::Low));
+    Classification {
         finding: describer.unknown(
             why_unknown,
-            choice::most_telling_error(lines, &suspects),
-            context.exit_code,
+            select::most_telling_error(lines, &candidates),
+            options.exit_code,
         ),
         excerpt: describer.excerpt(lines.len().saturating_sub(1), None),
         last_error: last_error.map(|(finding, _)| finding),
     }
 }
 
-fn named(describer: &Describer, finding: Finding, line: usize) -> Verdict {
-    Verdict {
+fn named(describer: &Describer, finding: Finding, line: usize) -> Classification {
+    Classification {
         excerpt: describer.excerpt(line, finding.evidence.first()),
         finding,
         last_error: None,

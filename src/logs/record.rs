@@ -1,242 +1,351 @@
-//! The header that a logger puts on a line: its level and its time.
+//! What one block of a log says, and how grave it is.
 
-use super::text::head;
+use std::{borrow::Cow, ops::Range};
 
-/// A header that hasn't given its level by here has none.
-const HEADER_BYTES: usize = 140;
+use super::{
+    PolicyRule,
+    block::{self, Block},
+    framing,
+    header::{self, Level},
+    json,
+    markers::{Marker, Markers},
+    rules::{self, Rank, Rule},
+    text::head,
+    trace::{Trace, TraceOutcome},
+};
+use crate::api::{Frame, Reason};
+
+/// Of a longer message only the two ends are read.
+const MAX_MESSAGE_BYTES: usize = 8 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Info,
+pub enum Severity {
+    Routine,
     Warning,
     Error,
+    /// A trace that no logger seems to have caught.
+    Uncaught,
+    /// The program says that it can't go on.
     Fatal,
+    /// The runtime's report of the process's death.
+    Crash,
 }
 
-#[rustfmt::skip]
-const NAMES: [(Level, &[&str]); 4] = [
-    (Level::Info, &[
-        "info", "inf", "information", "notice", "note", "log", "system", "debug", "debu", "dbg",
-        "dbug", "trace", "trce", "trac", "verbose",
-    ]),
-    (Level::Warning, &["warn", "warning", "wrn"]),
-    (Level::Error, &["error", "err", "erro", "eror", "severe", "fail", "alert", "dpanic"]),
-    (Level::Fatal, &[
-        "fatal", "fata", "ftl", "crit", "critical", "emerg", "emergency", "panic", "pani",
-    ]),
-];
-
-pub fn level_named(word: &str) -> Option<Level> {
-    let is_listed = |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name));
-    let row = NAMES.iter().find(|(_, names)| is_listed(names));
-    row.map(|&(level, _)| level)
+#[derive(Debug)]
+pub struct Message<'a> {
+    /// The line of the log that holds it.
+    pub line: usize,
+    /// Its text, without JSON's or logfmt's escapes.
+    pub text: Cow<'a, str>,
 }
 
-pub fn level_lettered(letter: &str) -> Option<Level> {
-    match letter {
-        "I" | "D" | "N" | "T" => Some(Level::Info),
-        "W" => Some(Level::Warning),
-        "E" => Some(Level::Error),
-        "F" | "C" => Some(Level::Fatal),
-        _ => None,
+/// A rule's match in one of a record's messages.
+#[derive(Clone, Debug)]
+pub struct RuleMatch {
+    pub rule: &'static Rule,
+    pub message: usize,
+    pub span: Range<usize>,
+}
+
+/// The first of a policy's rules that matches one of a record's lines.
+#[derive(Clone, Copy, Debug)]
+pub struct PolicyMatch {
+    /// Its place in the policy.
+    pub index: usize,
+    pub line: usize,
+}
+
+#[derive(Debug)]
+pub struct LogRecord<'a> {
+    pub severity: Severity,
+    pub markers: Markers,
+    /// From the outermost error to the root cause. Never empty if there is a match or an exception.
+    pub messages: Vec<Message<'a>>,
+    pub matched: Option<RuleMatch>,
+    /// The matches in its other messages.
+    pub lesser_matches: Vec<RuleMatch>,
+    /// The message that stands for an exception or panic.
+    pub exception: Option<usize>,
+    pub runtime: Option<&'static str>,
+    pub frames: Vec<Frame>,
+    /// Whether a logger wrote it.
+    pub has_header: bool,
+    pub clock: Option<u32>,
+    pub policy_match: Option<PolicyMatch>,
+}
+
+impl<'a> LogRecord<'a> {
+    pub fn read(lines: &[&'a str], block: &Block) -> Self {
+        let first = lines[block.lines.start];
+        let mut record = Self {
+            severity: Severity::Routine,
+            markers: Markers::default(),
+            messages: Vec::new(),
+            matched: None,
+            lesser_matches: Vec::new(),
+            exception: None,
+            runtime: None,
+            frames: Vec::new(),
+            has_header: header::has_header(first),
+            clock: header::clock(first),
+            policy_match: None,
+        };
+        let level = match &block.trace {
+            Some(trace) => {
+                record.add_block(block, |at| (at, unescape(lines[at])));
+                level_of_trace(lines, trace)
+            }
+            None => record.add_text(lines, block),
+        };
+        record.has_header |= level.is_some();
+        record.find_match(level);
+        record.read_frames();
+        record.severity = record.judge(level, block.trace.as_ref().map(|trace| trace.outcome));
+        record
     }
-}
 
-/// Whether a logger wrote this line, as opposed to a runtime or a bare print.
-pub fn is_record(line: &str) -> bool {
-    let line = line.trim_ascii_start();
-    ["{\"", "level=", "time=", "ts="]
-        .iter()
-        .any(|start| line.starts_with(start))
-        || clock(line).is_some()
-        || matches!(
-            line.as_bytes(),
-            [b'A'..=b'Z', _, _, _, b'[', b'0'..=b'9', ..]
-        )
-}
-
-/// The time of day near the start of the line, in seconds.
-pub fn clock(line: &str) -> Option<u32> {
-    const CLOCK_BYTES: usize = 48;
-    let start = head(line, CLOCK_BYTES).as_bytes();
-    let number = |at: usize| match start.get(at..at + 2)? {
-        &[tens @ b'0'..=b'5', ones @ b'0'..=b'9'] => {
-            Some(u32::from((tens - b'0') * 10 + ones - b'0'))
-        }
-        _ => None,
-    };
-    memchr::memchr_iter(b':', start).find_map(|colon| {
-        start.get(colon + 3).filter(|&&b| b == b':')?;
-        let (minutes, seconds) = (number(colon + 1)?, number(colon + 4)?);
-        let hours = colon.checked_sub(2).and_then(number).unwrap_or(0);
-        Some(hours * 3600 + minutes * 60 + seconds)
-    })
-}
-
-pub fn level(line: &str) -> Option<Level> {
-    split_level(line).map(|(level, _)| level)
-}
-
-/// The line without its logger's header.
-pub fn body(line: &str) -> &str {
-    if let Some((_, message)) = line.split_once(" msg=") {
-        return message;
-    }
-    let after_time = || {
-        let words = line.split_inclusive(' ');
-        let rest = words.skip_while(|word| clock(word).is_none()).skip(1);
-        &line[line.len() - rest.map(str::len).sum::<usize>()..]
-    };
-    let header = split_level(line).filter(|(_, rest)| !is_in_message(line, rest));
-    let rest = match header {
-        // The rest of the level's own word, as in `[ERROR/main]` or `FATA[0000]`.
-        Some((_, rest)) if rest.starts_with(['/', '[']) => {
-            rest.split_once(' ').map_or(rest, |(_, rest)| rest)
-        }
-        Some((_, rest)) => rest,
-        None if clock(line).is_some() => after_time(),
-        None => line,
-    };
-    let body = rest.trim_start_matches(|c: char| c.is_whitespace() || "]>:|=!#".contains(c));
-    if body.contains(char::is_alphabetic) {
-        body.trim_start_matches("- ")
-    } else {
-        line
-    }
-}
-
-/// In "error loading x", the word before `rest` names a level but is part of the message.
-fn is_in_message(line: &str, rest: &str) -> bool {
-    let header = &line[..line.len() - rest.len()];
-    let next = rest.strip_prefix(' ').unwrap_or_default();
-    ["Error", "Fatal", ": error"]
-        .iter()
-        .any(|word| header.ends_with(word))
-        && next.starts_with(|c: char| c.is_ascii_lowercase())
-}
-
-fn split_level(line: &str) -> Option<(Level, &str)> {
-    let line = line.trim_ascii_start();
-    klog(line)
-        .or_else(|| redis(line))
-        .or_else(|| level_word(line))
-}
-
-/// `E0314 07:17:28.519915       1 main.go:221] message`
-fn klog(line: &str) -> Option<(Level, &str)> {
-    let (letter, rest) = line.split_at_checked(1)?;
-    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-    let level = level_lettered(letter).filter(|_| matches!(digits, 4 | 6 | 8))?;
-    clock(rest)?;
-    Some((level, rest.split_once("] ").map_or(rest, |(_, body)| body)))
-}
-
-/// `1:M 14 Mar 2026 07:17:28.519 * message`. Its `#` marks banners and fatal errors alike.
-fn redis(line: &str) -> Option<(Level, &str)> {
-    let (header, _) = head(line, HEADER_BYTES).split_once(" * ")?;
-    let is_header = header.ends_with(|c: char| c.is_ascii_digit()) && clock(header).is_some();
-    is_header.then(|| (Level::Info, &line[header.len() + 2..]))
-}
-
-/// The first word that names a level and is set off as one.
-fn level_word(line: &str) -> Option<(Level, &str)> {
-    let header = head(line, HEADER_BYTES).as_bytes();
-    let is_word = |b: &u8| b.is_ascii_alphanumeric() || *b == b'_';
-    let mut start = 0;
-    for word in header.split(|b| !is_word(b)) {
-        let end = start + word.len();
-        if word.first().is_some_and(u8::is_ascii_alphabetic) {
-            let (before, word, after) = (&line[..start], &line[start..end], &line[end..]);
-            let level = match word.len() {
-                1 => level_lettered(word).filter(|_| sets_off_a_letter(before, after)),
-                _ => level_named(word).filter(|_| sets_off_a_word(before, word, after)),
+    /// Like [`Self::read`], but a line that one of `rules` matches is never routine.
+    pub fn read_with(rules: &[PolicyRule], lines: &[&'a str], block: &Block) -> Self {
+        let mut record = Self::read(lines, block);
+        record.policy_match = rules.iter().enumerate().find_map(|(index, rule)| {
+            let line = (block.lines.clone()).rfind(|&at| rule.pattern.is_match(lines[at]))?;
+            Some(PolicyMatch { index, line })
+        });
+        if record.policy_match.is_some() && record.severity == Severity::Routine {
+            let is_calm = record.markers.has(Marker::Tolerated)
+                || header::level(lines[block.lines.start]).is_some_and(|it| it < Level::Error);
+            record.severity = if is_calm {
+                Severity::Warning
+            } else {
+                Severity::Error
             };
-            if let Some(level) = level {
-                return Some((level, after));
+        }
+        record
+    }
+
+    pub fn rank(&self) -> Option<Rank> {
+        self.matched.as_ref().map(|matched| matched.rule.rank)
+    }
+
+    pub fn reason(&self) -> Option<&'static Reason> {
+        self.matched.as_ref().map(|matched| &matched.rule.reason)
+    }
+
+    pub fn rule_id(&self) -> Option<&'static str> {
+        self.matched.as_ref().map(|matched| matched.rule.id)
+    }
+
+    /// Whether one of the commands that scripts are made of wrote it.
+    pub fn is_a_tools(&self) -> bool {
+        #[rustfmt::skip]
+        const TOOLS: &[&str] = &[
+            "cat", "chgrp", "chmod", "chown", "cp", "dmesg", "find", "grep", "groupmod", "id", "ln",
+            "ls", "mkdir", "modprobe", "mv", "rm", "sed", "stat", "sysctl", "touch", "usermod", "whoami",
+        ];
+        let said = self
+            .messages
+            .first()
+            .and_then(|it| it.text.split_once(": "));
+        said.is_some_and(|(name, rest)| {
+            let is_git = name == "fatal" && rest.contains("repository");
+            is_git || TOOLS.contains(&name.trim_start_matches("/usr").trim_start_matches("/bin/"))
+        })
+    }
+
+    /// The words that gave `match`.
+    pub fn words(&self, matched: &RuleMatch) -> &str {
+        self.messages[matched.message]
+            .text
+            .get(matched.span.clone())
+            .unwrap_or_default()
+    }
+
+    fn add_text(&mut self, lines: &[&'a str], block: &Block) -> Option<Level> {
+        let (at, first) = (block.lines.start, lines[block.lines.start]);
+        let Some(record) = json::parse(first) else {
+            self.add_block(block, |at| (at, unescape(lines[at])));
+            // Indented JSON has its level on a line of its own.
+            let searched = if first.trim_ascii() == "{" {
+                block.lines.len()
+            } else {
+                1
+            };
+            return lines[at..at + searched]
+                .iter()
+                .find_map(|line| header::level(line));
+        };
+        for text in [record.text, record.fields]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+        {
+            self.add_message(at, text.into());
+        }
+        for block in &record.multiline {
+            let framed = framing::lines(block);
+            let inner = framing::texts(&framed);
+            for block in block::blocks(&inner) {
+                self.add_block(&block, |index| (at, inner[index].to_owned().into()));
             }
         }
-        start = end + 1;
+        record.level
     }
-    None
-}
 
-fn sets_off_a_letter(before: &str, after: &str) -> bool {
-    let follows_time = clock(before).is_some() && before.split_whitespace().count() <= 2;
-    (before.ends_with('[') && after.starts_with([']', ' ']))
-        || (before.is_empty() && after.starts_with(", ["))
-        || (follows_time && before.ends_with(' ') && after.starts_with([' ', '!']))
-}
-
-fn sets_off_a_word(before: &str, word: &str, after: &str) -> bool {
-    let key = before.trim_end_matches(['"', ' ']);
-    let keys = ["level=", "lvl=", "severity=", "level\":", "severity\":"];
-    if keys.iter().any(|name| key.ends_with(name)) {
-        return true;
-    }
-    if before.ends_with(['/', '=', '"', '\''])
-        || after.starts_with(['.', '=', '"', '\''])
-        || (word == "Error" && after.starts_with(" {"))
-    {
-        return false;
-    }
-    let is_enclosed = before
-        .trim_end_matches(' ')
-        .ends_with(['[', '<', '|', '\t', ':'])
-        && after
-            .trim_start_matches(' ')
-            .starts_with([']', '>', '|', '\t']);
-    let opens_message = before.is_empty()
-        || before == "PHP "
-        || before.ends_with(": ")
-        || before.ends_with("] ")
-        || (clock(before).is_some() && before.split_whitespace().count() <= 2);
-    // These are also ordinary words.
-    let is_ambiguous = ["log", "system", "note", "trace", "alert"]
-        .iter()
-        .any(|name| word.eq_ignore_ascii_case(name));
-    let is_upper = word.bytes().all(|b| b.is_ascii_uppercase());
-    let is_lower = |word: &&str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase());
-    let is_in_sentence =
-        || before.split(' ').filter(is_lower).count() > 1 && !after.starts_with(':');
-    is_enclosed
-        || (is_upper && !is_in_sentence() && (!is_ambiguous || after.starts_with([':', ' '])))
-        || (opens_message && !is_ambiguous && after.starts_with([':', ' ', '\t']))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Level::*, *};
-
-    #[test]
-    fn reads_the_levels_of_common_loggers() {
-        for (line, expected) in [
-            ("F0314 07:17:28.519915   1 main.go:9] x", Some(Fatal)),
-            (r#"time="x" level=warning msg="ERROR""#, Some(Warning)),
-            ("FATA[0000] x", Some(Fatal)),
-            ("nginx: [emerg] x", Some(Fatal)),
-            ("[Sat Mar 14 07:17:28 2026] [core:error] x", Some(Error)),
-            ("07:17:28.519 [main] INFO  app - fatal: x", Some(Info)),
-            ("2026-03-14 07:17:28.519 C | etcdmain: x", Some(Fatal)),
-            ("E, [2026-03-14T07:17:28 #1] x", Some(Error)),
-            ("crit: Microsoft.Hosting[0]", Some(Fatal)),
-            ("1:M 14 Mar 2026 07:17:28.519 * Ready", Some(Info)),
-            ("writing to /var/log/error.log", None),
-            ("no error was found", None),
-        ] {
-            assert_eq!(level(line), expected, "{line}");
+    /// `source` gives the log's line and the text for each of the block's lines.
+    fn add_block(&mut self, block: &Block, source: impl Fn(usize) -> (usize, Cow<'a, str>)) {
+        for at in block.messages() {
+            if let Some(trace) = block
+                .trace
+                .as_ref()
+                .filter(|trace| trace.headline == Some(at))
+            {
+                self.exception =
+                    (trace.outcome != TraceOutcome::Complained).then_some(self.messages.len());
+                self.runtime = trace.runtime;
+                self.frames.clone_from(&trace.frames);
+            }
+            let (line, text) = source(at);
+            self.add_message(line, text);
         }
     }
 
-    #[test]
-    fn the_body_has_no_header() {
-        for header in [
-            "E0314 07:17:28.519915   1 main.go:9] ",
-            "2026/03/14 07:17:28 ",
-            "[2026-03-14 07:17:28] [error] ",
-            "Error: ",
-        ] {
-            assert_eq!(body(&format!("{header}disk full")), "disk full");
+    fn add_message(&mut self, line: usize, mut text: Cow<'a, str>) {
+        if text.len() > MAX_MESSAGE_BYTES {
+            text = both_ends(&text).into();
         }
-        assert_eq!(body("07:17:28 Error loading x"), "Error loading x");
+        self.messages.push(Message { line, text });
     }
+
+    /// Takes the match of the highest rank and, of those, the one nearest the root cause.
+    fn find_match(&mut self, level: Option<Level>) {
+        for (index, message) in self.messages.iter().enumerate() {
+            if self.markers.has(Marker::Guesses) {
+                break;
+            }
+            let lower = message.text.to_ascii_lowercase();
+            self.markers = self.markers.with(&lower);
+            if level == Some(Level::Info)
+                && !self.markers.has(Marker::Failure)
+                && !lower.contains("lead")
+            {
+                continue;
+            }
+            let Some((rule, span)) = rules::best_match(&message.text, &lower) else {
+                continue;
+            };
+            let found = RuleMatch {
+                rule,
+                message: index,
+                span,
+            };
+            // A repeat of the same words lower down is a detail, such as an error's `code`.
+            let is_better = self.matched.as_ref().is_none_or(|best| {
+                // Python finds a setting missing by catching a `KeyError`, and then says so.
+                let is_handled = self.runtime == Some("python")
+                    && rule.reason == Reason::UnhandledError
+                    && best.rule.rank == Rank::Vague;
+                rule.rank >= best.rule.rank && rule.id != best.rule.id && !is_handled
+            });
+            let lesser = if is_better {
+                self.matched.replace(found)
+            } else {
+                Some(found)
+            };
+            self.lesser_matches.extend(lesser);
+        }
+    }
+
+    fn judge(&self, level: Option<Level>, outcome: Option<TraceOutcome>) -> Severity {
+        let has = |marker| self.markers.has(marker);
+        let is_firm = self.rank() > Some(Rank::Vague);
+        let says_fatal = has(Marker::Fatal) && !has(Marker::Retrying);
+        if outcome == Some(TraceOutcome::Died) {
+            return Severity::Crash;
+        }
+        let is_tolerated = has(Marker::Tolerated) && !says_fatal && level != Some(Level::Fatal);
+        // An exception's text may quote anything.
+        let is_bare_exception = self.exception.is_some() && !self.has_header;
+        if (is_tolerated || has(Marker::Harmless)) && !is_bare_exception {
+            return Severity::Routine;
+        }
+        if self.rank() == Some(Rank::Conclusive) {
+            return Severity::Fatal;
+        }
+        match level {
+            // It was fatal to the tool, which says nothing of the script that ran it.
+            Some(Level::Fatal) if self.is_a_tools() => Severity::Error,
+            Some(Level::Fatal) if !has(Marker::Retrying) => Severity::Fatal,
+            Some(Level::Error) | None if says_fatal => Severity::Fatal,
+            Some(Level::Fatal | Level::Error) => Severity::Error,
+            Some(_) if says_fatal && has(Marker::Failure) => Severity::Error,
+            Some(Level::Warning) => Severity::Warning,
+            Some(Level::Info) if is_firm => Severity::Warning,
+            Some(Level::Info) => Severity::Routine,
+            None if self.exception.is_some() => Severity::Uncaught,
+            None if has(Marker::Retrying) && !has(Marker::Failure) && self.matched.is_some() => {
+                Severity::Warning
+            }
+            None if is_firm
+                || has(Marker::Failure)
+                || outcome == Some(TraceOutcome::Complained) =>
+            {
+                Severity::Error
+            }
+            None => Severity::Routine,
+        }
+    }
+}
+
+/// A logger prints a caught exception right under its record.
+fn level_of_trace(lines: &[&str], trace: &Trace) -> Option<Level> {
+    let first = lines[trace.lines.start];
+    if header::has_header(first) {
+        return header::level(first).filter(|&level| level > Level::Info);
+    }
+    let above = lines[..trace.lines.start].last()?;
+    let is_python = trace.runtime == Some("python");
+    if is_python && above.starts_with("Exception i") {
+        return Some(if above.contains("ignored") {
+            Level::Info
+        } else {
+            Level::Error
+        });
+    }
+    let markers = Markers::default().with(&head(above, MAX_MESSAGE_BYTES).to_ascii_lowercase());
+    let is_introduced = above.contains("Exception in ") || above.starts_with("log4j:");
+    if markers.has(Marker::Harmless) && trace.outcome == TraceOutcome::Unsure && is_introduced {
+        return Some(Level::Info);
+    }
+    // Elsewhere a trace under a warning is more often the program's death than the warning's detail.
+    let warns_with_traces = matches!(trace.runtime, Some("jvm" | "dotnet"));
+    let least = if warns_with_traces {
+        Level::Warning
+    } else {
+        Level::Error
+    };
+    let is_logged = header::has_header(above) && trace.outcome == TraceOutcome::Unsure;
+    let level = header::level(above).filter(|&level| is_logged && level >= least)?;
+    Some(
+        match markers.has(Marker::Fatal) && !markers.has(Marker::Retrying) {
+            true if level == Level::Warning => Level::Error,
+            true => Level::Fatal,
+            false => level,
+        },
+    )
+}
+
+fn unescape(line: &str) -> Cow<'_, str> {
+    if memchr::memchr(b'\\', line.as_bytes()).is_none() {
+        return Cow::Borrowed(line);
+    }
+    let text = line.replace("\\\\\\\"", "\"").replace("\\\"", "\"");
+    text.replace("\\n", " ").replace("\\t", " ").into()
+}
+
+/// Cuts between words, so as not to leave part of a secret.
+fn both_ends(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(MAX_MESSAGE_BYTES / 2)];
+    let end = &text[text.ceil_char_boundary(text.len() - MAX_MESSAGE_BYTES / 2)..];
+    let start = start.rsplit_once(' ').map_or("", |(start, _)| start);
+    let end = end.split_once(' ').map_or("", |(_, end)| end);
+    format!("{start} … {end}")
 }

@@ -8,7 +8,7 @@ pub(super) mod tokens;
 pub(super) mod words;
 
 use self::tokens::{Token, tokens};
-use super::{gist::gist, json, redact::REDACTED, signatures};
+use super::{gist::gist, json, redact::REDACTED, rules};
 use crate::api::Frame;
 
 /// Stands for whatever doesn't pass.
@@ -188,7 +188,7 @@ impl<'a> Place<'a> {
             return Some(allowed_command(inner));
         }
         let is_message = words::introduces_a_message(self.before)
-            || signatures::best_match(inner, &inner.to_ascii_lowercase()).is_some();
+            || rules::best_match(inner, &inner.to_ascii_lowercase()).is_some();
         (is_message && depth < MAX_DEPTH).then(|| filter(inner, known, depth + 1))
     }
 }

@@ -62,7 +62,7 @@ fn known_words_pass_wherever_they_stand() {
 
 #[test]
 fn our_own_headlines_pass() {
-    for headline in signatures::headlines() {
+    for headline in rules::headlines() {
         assert_eq!(allowed(headline, &[]), headline);
     }
 }

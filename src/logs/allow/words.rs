@@ -2,10 +2,10 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use crate::logs::signatures;
+use crate::logs::rules;
 
 static WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
-    let wordings = signatures::wordings().flat_map(|text| {
+    let wordings = rules::wordings().flat_map(|text| {
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '\'');
         words.map(|word| word.trim_matches('\''))
     });

@@ -1,32 +1,33 @@
-//! The particulars of an error: its decisive message, its subject and its frame.
+//! The particulars of an error: its decisive message, its target and its frame.
 
 use crate::{
     api::{Frame, Reason},
-    logs::{event::Event, redact::Redactor, signatures::Signature},
+    logs::{record::LogRecord, redact::Redactor, rules::Rule},
 };
 
-/// The message of an event that names its cause.
+/// The message of a record that names its cause.
 pub struct Decisive<'e> {
     pub line: usize,
     pub text: &'e str,
     /// The words that matched.
     pub words: &'e str,
-    pub signature: Option<&'static Signature>,
+    pub rule: Option<&'static Rule>,
 }
 
 impl<'e> Decisive<'e> {
-    pub fn of(event: &'e Event) -> Option<Self> {
-        let clue = event.clue.as_ref();
-        let message = event.messages.get(
-            clue.map(|clue| clue.message)
-                .or(event.exception)
+    pub fn of(record: &'e LogRecord) -> Option<Self> {
+        let matched = record.matched.as_ref();
+        let message = record.messages.get(
+            matched
+                .map(|matched| matched.message)
+                .or(record.exception)
                 .unwrap_or(0),
         )?;
         Some(Self {
             line: message.line,
             text: &message.text,
-            words: clue.map_or("", |clue| event.words(clue)),
-            signature: clue.map(|clue| clue.signature),
+            words: matched.map_or("", |matched| record.words(matched)),
+            rule: matched.map(|matched| matched.rule),
         })
     }
 }
@@ -38,10 +39,10 @@ pub fn position(text: &str, words: &str) -> usize {
 }
 
 /// A message that only introduces its explanation is followed by it.
-pub fn with_explanation(event: &Event, decisive: &Decisive) -> String {
+pub fn with_explanation(record: &LogRecord, decisive: &Decisive) -> String {
     let text = decisive.text.trim_end();
     let introduces = text.ends_with(':') || text.contains("validation error");
-    let below = event
+    let below = record
         .messages
         .iter()
         .filter(|message| introduces && message.line > decisive.line);
@@ -53,34 +54,34 @@ pub fn with_explanation(event: &Event, decisive: &Decisive) -> String {
 }
 
 /// Looks in the decisive message, then in the rest of its chain.
-pub fn subject(event: &Event, decisive: &Decisive, redactor: &Redactor) -> Option<String> {
+pub fn target(record: &LogRecord, decisive: &Decisive, redactor: &Redactor) -> Option<String> {
     const MAX_TRIED: usize = 16;
-    let subject = decisive.signature?.subject?;
-    let chain = event.messages.iter().rev().map(|message| &*message.text);
+    let target = decisive.rule?.target?;
+    let chain = record.messages.iter().rev().map(|message| &*message.text);
     [decisive.text]
         .into_iter()
         .chain(chain)
         .take(MAX_TRIED)
         .find_map(|text| {
             let clean = redactor.clean(text);
-            subject.find(&clean, position(&clean, decisive.words))
+            target.find(&clean, position(&clean, decisive.words))
         })
 }
 
 /// A neighbouring error of the same kind may name what this one leaves out.
-pub fn subject_nearby(
-    others: &[&Event],
+pub fn target_nearby(
+    others: &[&LogRecord],
     decisive: &Decisive,
     redactor: &Redactor,
 ) -> Option<String> {
     const MAX_TRIED: usize = 4;
-    let signature = decisive.signature?;
+    let rule = decisive.rule?;
     others.iter().take(MAX_TRIED).find_map(|other| {
         let found = Decisive::of(other).filter(|it| {
-            it.signature
-                .is_some_and(|it| it.reason == signature.reason && it.subject == signature.subject)
+            it.rule
+                .is_some_and(|it| it.reason == rule.reason && it.target == rule.target)
         })?;
-        subject(other, &found, redactor)
+        target(other, &found, redactor)
     })
 }
 
@@ -93,8 +94,8 @@ pub fn is_bug(reason: &Reason) -> bool {
 }
 
 /// A stack overflows at a different frame each time, so one of those that repeat stands for it.
-pub fn culprit_frame<'e>(event: &'e Event, reason: &Reason) -> Option<&'e Frame> {
-    let frames = &event.frames;
+pub fn blamed_frame<'e>(record: &'e LogRecord, reason: &Reason) -> Option<&'e Frame> {
+    let frames = &record.frames;
     let repeats = |frame: &&Frame| {
         frames
             .iter()

@@ -4,17 +4,19 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::decisive::{Decisive, is_bug, subject, with_explanation};
+use super::decisive::{Decisive, is_bug, target, with_explanation};
 use crate::{
     api::{Frame, Reason},
-    logs::{event::Event, gist::gist, redact::Redactor, subject::Subject, text::built_in_regex},
+    logs::{
+        gist::gist, record::LogRecord, redact::Redactor, target::TargetKind, text::built_in_regex,
+    },
 };
 
-/// What tells this fault from others of its signature. A policy's patterns play no part, so that
+/// What tells this fault from others of its rule. A policy's patterns play no part, so that
 /// it is the same in every cluster.
 pub fn identity(
-    event: &Event,
-    others: &[&Event],
+    record: &LogRecord,
+    others: &[&LogRecord],
     decisive: &Decisive,
     reason: &Reason,
     frame: Option<&Frame>,
@@ -41,27 +43,27 @@ pub fn identity(
     }
     // Informers fail in any order, so the first by name stands for them all.
     let is_informer = matches!(
-        decisive.signature.and_then(|it| it.subject),
-        Some(Subject::Request | Subject::Kind)
+        decisive.rule.and_then(|it| it.target),
+        Some(TargetKind::Request | TargetKind::Kind)
     );
     let alike = others
         .iter()
         .copied()
         .filter(|_| is_informer)
-        .chain([event])
+        .chain([record])
         .filter_map(|other| {
             let found = Decisive::of(other)
-                .filter(|it| it.signature.map(|it| it.id) == decisive.signature.map(|it| it.id))?;
-            let subject = subject(other, &found, &redactor)?;
+                .filter(|it| it.rule.map(|it| it.id) == decisive.rule.map(|it| it.id))?;
+            let target = target(other, &found, &redactor)?;
             // The account's namespace differs between installations.
             Some(
-                subject
+                target
                     .split_once(" cannot ")
-                    .map_or_else(|| stem(&subject), |(_, request)| request.to_owned()),
+                    .map_or_else(|| stem(&target), |(_, request)| request.to_owned()),
             )
         });
     alike.min().unwrap_or_else(|| {
-        let text = redactor.clean(&with_explanation(event, decisive));
+        let text = redactor.clean(&with_explanation(record, decisive));
         // Here a quoted name is the setting or table at fault, not a passing value.
         skeleton(&gist(&text).replace(['"', '\'', '`'], ""))
     })
@@ -116,17 +118,17 @@ fn skeleton(message: &str) -> String {
 
 /// A host, path or name without the parts that differ between replicas: numbers and generated
 /// suffixes. A port stays, since it tells one dependency from another.
-fn stem(subject: &str) -> String {
+fn stem(target: &str) -> String {
     const FIRST_EPHEMERAL_PORT: u16 = 30000;
     let is_fixed_port = |port: &str| {
         port.parse::<u16>()
             .is_ok_and(|port| port < FIRST_EPHEMERAL_PORT)
     };
-    let with_port = subject
+    let with_port = target
         .rsplit_once(':')
         .filter(|(_, port)| is_fixed_port(port));
-    let lone_port = Some(("", subject)).filter(|_| is_fixed_port(subject));
-    let (name, port) = with_port.or(lone_port).unwrap_or((subject, ""));
+    let lone_port = Some(("", target)).filter(|_| is_fixed_port(target));
+    let (name, port) = with_port.or(lone_port).unwrap_or((target, ""));
     // An IPv6 address has groups that are all letters.
     let name = if name.starts_with('[') { "" } else { name };
     let parts = name.split(|c: char| !c.is_alphanumeric());

@@ -6,22 +6,20 @@ mod identity;
 mod phrasing;
 
 use self::{
-    decisive::{
-        Decisive, culprit_frame, is_bug, position, subject, subject_nearby, with_explanation,
-    },
+    decisive::{Decisive, blamed_frame, is_bug, position, target, target_nearby, with_explanation},
     identity::{fixed_words, identity},
     phrasing::{from_a_whole_word, headed, plain},
 };
 use super::{
-    Rule,
+    PolicyRule,
     allow::{HIDDEN, allowed, allowed_frame},
-    event::Event,
     fingerprint::fingerprint,
     gist::gist,
     guides::guide,
+    record::LogRecord,
     redact::Redactor,
-    signatures::Rank,
-    subject::Subject,
+    rules::Rank,
+    target::TargetKind,
     text::{cut, cut_around},
 };
 use crate::api::{
@@ -52,35 +50,35 @@ impl<'a> Describer<'a> {
     }
 
     /// The finding, and its decisive line. `others` are the errors around it, newest first.
-    pub fn event(
+    pub fn record(
         &self,
-        event: &Event,
-        others: &[&Event],
+        record: &LogRecord,
+        others: &[&LogRecord],
         confidence: Confidence,
     ) -> Option<(Finding, usize)> {
-        let decisive = Decisive::of(event)?;
-        let signature = decisive.signature;
-        let reason = signature.map_or(Reason::UnhandledError, |signature| signature.reason.clone());
-        let frame = culprit_frame(event, &reason);
-        let identity = identity(event, others, &decisive, &reason, frame);
-        let id = signature.map_or("", |signature| signature.id);
+        let decisive = Decisive::of(record)?;
+        let rule = decisive.rule;
+        let reason = rule.map_or(Reason::UnhandledError, |rule| rule.reason.clone());
+        let frame = blamed_frame(record, &reason);
+        let identity = identity(record, others, &decisive, &reason, frame);
+        let id = rule.map_or("", |rule| rule.id);
         let frame = frame.map(|frame| self.frame(frame));
-        let (summary, target) = self.summary(event, others, &decisive);
+        let (summary, target) = self.summary(record, others, &decisive);
         let place = frame.as_ref().filter(|_| is_bug(&reason)).map(place);
         let summary = summary + &place.unwrap_or_default();
         let mut finding = new_finding(reason, &summary, &[id, &identity]);
         finding.target = target;
-        if let Some(advice) = signature.and_then(|signature| signature.advice) {
+        if let Some(advice) = rule.and_then(|rule| rule.advice) {
             finding.advice = advice.to_owned();
         }
         finding.confidence = confidence;
-        finding.evidence = self.evidence(event, others, &decisive);
-        finding.runtime = event.runtime.map(str::to_owned);
+        finding.evidence = self.evidence(record, others, &decisive);
+        finding.runtime = record.runtime.map(str::to_owned);
         finding.frame = frame;
         Some((finding, decisive.line))
     }
 
-    pub fn rule(&self, rule: &Rule, line: usize) -> Finding {
+    pub fn rule(&self, rule: &PolicyRule, line: usize) -> Finding {
         let words = rule
             .pattern
             .find(self.lines[line])
@@ -104,7 +102,7 @@ impl<'a> Describer<'a> {
     }
 
     /// `error` is the newest line that reports one, though not its cause.
-    pub fn unknown(&self, why: &str, error: Option<&Event>, exit_code: Option<i32>) -> Finding {
+    pub fn unknown(&self, why: &str, error: Option<&LogRecord>, exit_code: Option<i32>) -> Finding {
         let error = error.and_then(Decisive::of);
         let detail = error.as_ref().map(|it| self.detail(it.text, "", &[]));
         let summary = match detail.filter(|it| it.contains(char::is_alphabetic)) {
@@ -162,31 +160,29 @@ impl<'a> Describer<'a> {
 
     fn summary(
         &self,
-        event: &Event,
-        others: &[&Event],
+        record: &LogRecord,
+        others: &[&LogRecord],
         decisive: &Decisive,
     ) -> (String, Option<Target>) {
-        let says = decisive
-            .signature
-            .map_or("Unhandled error", |signature| signature.says);
-        let named = subject(event, decisive, &self.redactor)
-            .or_else(|| subject_nearby(others, decisive, &self.redactor));
-        let kind = decisive.signature.and_then(|signature| signature.subject);
+        let says = decisive.rule.map_or("Unhandled error", |rule| rule.says);
+        let named = target(record, decisive, &self.redactor)
+            .or_else(|| target_nearby(others, decisive, &self.redactor));
+        let kind = decisive.rule.and_then(|rule| rule.target);
         let target =
             (kind.zip(named)).and_then(|(kind, name)| kind.target(&cut(&name, MAX_DETAIL_BYTES)));
         if let Some(target) = target {
-            let noun = if kind == Some(Subject::Account) {
+            let noun = if kind == Some(TargetKind::Account) {
                 "user "
             } else {
                 ""
             };
             return (format!("{says}: {noun}{}", target.name), Some(target));
         }
-        let detail = self.detail(&with_explanation(event, decisive), decisive.words, &[]);
+        let detail = self.detail(&with_explanation(record, decisive), decisive.words, &[]);
         // Words that only announce a thing, and don't name it, add nothing to the headline.
         let is_nameless = decisive
-            .signature
-            .is_some_and(|it| it.subject.is_some() && it.rank > Rank::Weak);
+            .rule
+            .is_some_and(|it| it.target.is_some() && it.rank > Rank::Weak);
         if detail == HIDDEN || is_nameless && detail.trim_end_matches('.') == decisive.words {
             return (says.to_owned(), None);
         }
@@ -204,16 +200,21 @@ impl<'a> Describer<'a> {
     }
 
     /// The decisive line, then what bears it out, then the other errors of the same ending.
-    fn evidence(&self, event: &Event, others: &[&Event], decisive: &Decisive) -> Vec<String> {
-        let reason = decisive.signature.map(|signature| &signature.reason);
+    fn evidence(
+        &self,
+        record: &LogRecord,
+        others: &[&LogRecord],
+        decisive: &Decisive,
+    ) -> Vec<String> {
+        let reason = decisive.rule.map(|rule| &rule.reason);
         let others = others.iter().filter_map(|other| Decisive::of(other));
         let (agreeing, rest): (Vec<_>, Vec<_>) =
-            others.partition(|other| other.signature.map(|signature| &signature.reason) == reason);
-        let line_of = |message: usize| event.messages[message].line;
-        let chain = event.lesser_clues.iter().rev().take(2);
+            others.partition(|other| other.rule.map(|rule| &rule.reason) == reason);
+        let line_of = |message: usize| record.messages[message].line;
+        let chain = record.lesser_matches.iter().rev().take(2);
         let mut lines = vec![(decisive.line, decisive.words)];
-        lines.extend(chain.map(|clue| (line_of(clue.message), event.words(clue))));
-        let own = event.exception.into_iter().chain(0..event.messages.len());
+        lines.extend(chain.map(|matched| (line_of(matched.message), record.words(matched))));
+        let own = record.exception.into_iter().chain(0..record.messages.len());
         let mut own = own.map(|message| (line_of(message), ""));
         lines.extend(own.by_ref().take(2));
         // Of a run of errors, the first tends to say the most.

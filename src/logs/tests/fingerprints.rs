@@ -92,7 +92,7 @@ fn denied_informers_may_fail_in_any_order() {
 
 #[test]
 fn an_unknown_without_an_error_is_its_exit_code() {
-    let of = |log, exit_code| verdict(log, Some(exit_code)).finding.fingerprint;
+    let of = |log, exit_code| classification(log, Some(exit_code)).finding.fingerprint;
     assert_eq!(of("hello", 1), of("goodbye", 1));
     assert_ne!(of("hello", 1), of("hello", 2));
 }

@@ -20,11 +20,11 @@ fn stamped(millis: u32, tag: &str, text: &str) -> String {
 }
 
 fn failed(parts: &[&str]) -> Reason {
-    verdict(parts.concat(), Some(1)).finding.reason
+    classification(parts.concat(), Some(1)).finding.reason
 }
 
 fn identity(log: &str, exit_code: i32) -> (Reason, String) {
-    let finding = verdict(log, Some(exit_code)).finding;
+    let finding = classification(log, Some(exit_code)).finding;
     (finding.reason, finding.fingerprint)
 }
 
@@ -33,13 +33,14 @@ fn an_uncaught_trace_is_not_survived() {
     let late = numbered("INFO loaded plugin ", 300) + "INFO listening on :80\n";
     for exit_code in [None, Some(1)] {
         assert_eq!(
-            verdict([TRACEBACK, &late].concat(), exit_code)
+            classification([TRACEBACK, &late].concat(), exit_code)
                 .finding
                 .reason,
             FileNotFound
         );
         let runpy = ":\n  File \"<frozen runpy>\", line 198, in _run_module_as_main\n";
-        let finding = verdict(TRACEBACK.replacen(":\n", runpy, 1) + &late, exit_code).finding;
+        let finding =
+            classification(TRACEBACK.replacen(":\n", runpy, 1) + &late, exit_code).finding;
         assert_eq!(
             (finding.reason, finding.confidence),
             (FileNotFound, Confidence::High)
@@ -89,13 +90,13 @@ fn a_failing_exit_code_lets_a_buffer_follow_the_last_error() {
         "{PERROR}shop 2.1 starting\n{}",
         numbered("loaded table ", 30)
     );
-    let finding = verdict(&log, Some(1)).finding;
+    let finding = classification(&log, Some(1)).finding;
     assert_eq!(
         (finding.reason, finding.confidence),
         (FileNotFound, Confidence::Medium)
     );
     for exit_code in [None, Some(0), Some(137), Some(143)] {
-        assert_eq!(verdict(&log, exit_code).finding.reason, Unknown);
+        assert_eq!(classification(&log, exit_code).finding.reason, Unknown);
     }
     let older = numbered("06:59:58 INFO loaded table ", 20);
     assert_eq!(failed(&[REFUSED, &older]), ConnectionFailed);
@@ -156,13 +157,13 @@ fn an_error_long_before_the_exit_is_not_the_last_word() {
     let late = PERROR.to_owned() + &numbered("loaded table ", 30);
     for (log, exit_code) in [(&*late, 1), (PERROR, 0)] {
         let ending_at = |time: &str| {
-            let context = Context {
+            let options = Options {
                 exit_code: Some(exit_code),
                 ended_at: Some(time.parse().unwrap()),
                 rules: &[],
                 redactor: &Redactor::default(),
             };
-            classify(stamped(900, "", log).as_bytes(), &context)
+            classify(stamped(900, "", log).as_bytes(), &options)
                 .finding
                 .reason
         };

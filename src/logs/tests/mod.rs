@@ -1,11 +1,11 @@
 //! The engine as a whole, on logs that real programs wrote and on logs made to be awkward.
 
-mod choice;
 mod fingerprints;
 mod late;
 mod properties;
 mod rules;
 mod secrets;
+mod select;
 mod survival;
 mod traces;
 
@@ -46,11 +46,11 @@ static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| {
     fixtures
 });
 
-fn verdict(log: impl AsRef<[u8]>, exit_code: Option<i32>) -> Verdict {
+fn classification(log: impl AsRef<[u8]>, exit_code: Option<i32>) -> Classification {
     let redactor = &Redactor::default();
     classify(
         log.as_ref(),
-        &Context {
+        &Options {
             exit_code,
             ended_at: None,
             rules: &[],
@@ -60,7 +60,7 @@ fn verdict(log: impl AsRef<[u8]>, exit_code: Option<i32>) -> Verdict {
 }
 
 fn finding(log: impl AsRef<[u8]>) -> Finding {
-    verdict(log, None).finding
+    classification(log, None).finding
 }
 
 const REFUSED: &str = "07:00:00 ERROR telemetry: dial tcp 10.0.0.7:4317: connection refused\n";
@@ -221,7 +221,7 @@ fn input_without_text_is_unknown_and_says_why() {
 
 #[test]
 fn of_the_rules_that_match_the_ending_the_first_wins() {
-    let rule = |name: &str, pattern| Rule {
+    let rule = |name: &str, pattern| PolicyRule {
         name: name.into(),
         pattern: Regex::new(pattern).unwrap(),
         reason: name.into(),
@@ -233,14 +233,14 @@ fn of_the_rules_that_match_the_ending_the_first_wins() {
         rule("Expired", "^licence"),
         rule("Later", "panic"),
     ];
-    let context = Context {
+    let options = Options {
         exit_code: Some(2),
         ended_at: None,
         rules,
         redactor: &Redactor::default(),
     };
     let log = b"licence 1 expired\nlicence 2 expired, token=hunter2\npanic: disk full";
-    let finding = classify(log, &context).finding;
+    let finding = classify(log, &options).finding;
     assert_eq!(
         (finding.reason.as_str(), &*finding.advice),
         ("Expired", "Renew it.")
@@ -291,10 +291,10 @@ fn a_secret_in_a_json_field_reaches_no_summary() {
     ] {
         let log =
             format!(r#"{{"level":"fatal","msg":"{message}","db":{{"password":"/hunter2"}}}}"#);
-        let verdict = format!("{:?}", verdict(log, None));
+        let classification = format!("{:?}", classification(log, None));
         assert!(
-            verdict.contains(message) && !verdict.contains("hunter2"),
-            "{verdict}"
+            classification.contains(message) && !classification.contains("hunter2"),
+            "{classification}"
         );
     }
 }
@@ -302,7 +302,7 @@ fn a_secret_in_a_json_field_reaches_no_summary() {
 #[test]
 fn a_name_stays_whole_around_a_redacted_part() {
     let redactor = &Redactor::with(vec![Regex::new("(?i)acme").unwrap()]);
-    let context = Context {
+    let options = Options {
         exit_code: None,
         ended_at: None,
         rules: &[],
@@ -317,7 +317,7 @@ fn a_name_stays_whole_around_a_redacted_part() {
         ("error: ACME_DB_HOST is not set", "[redacted]_DB_HOST"),
         ("sh: /opt/acme/run: not found", "/opt/[redacted]/run"),
     ] {
-        let summary = classify(log.as_bytes(), &context).finding.summary;
+        let summary = classify(log.as_bytes(), &options).finding.summary;
         assert!(summary.ends_with(&format!(": {name}")), "{summary}");
     }
 }

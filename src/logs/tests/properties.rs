@@ -50,9 +50,16 @@ fn identity(log: impl AsRef<[u8]>) -> (Reason, String) {
 }
 
 /// Every text that a verdict shows, an excerpt's lines one by one.
-fn shown(verdict: Verdict) -> Vec<String> {
-    let mut texts: Vec<String> = verdict.excerpt.split('\n').map(str::to_owned).collect();
-    for finding in [verdict.finding].into_iter().chain(verdict.last_error) {
+fn shown(classification: Classification) -> Vec<String> {
+    let mut texts: Vec<String> = classification
+        .excerpt
+        .split('\n')
+        .map(str::to_owned)
+        .collect();
+    for finding in [classification.finding]
+        .into_iter()
+        .chain(classification.last_error)
+    {
         assert!(finding.summary.len() <= 300 && finding.evidence.len() <= MAX_EVIDENCE_LINES);
         texts.extend(
             finding
@@ -62,7 +69,7 @@ fn shown(verdict: Verdict) -> Vec<String> {
         );
         texts.extend(finding.evidence.into_iter().chain([finding.summary]));
     }
-    assert!(verdict.excerpt.len() <= 3 * 1024);
+    assert!(classification.excerpt.len() <= 3 * 1024);
     texts
 }
 
@@ -106,7 +113,7 @@ proptest! {
         }
         let log = tail.finish();
         prop_assert!(log.len() <= capacity);
-        for text in shown(verdict(log, None)) {
+        for text in shown(classification(log, None)) {
             prop_assert!(text.len() <= MAX_EVIDENCE_BYTES && !text.contains(char::is_control));
         }
     }
@@ -138,7 +145,7 @@ proptest! {
     ) {
         // On every line, and at every distance from where lines are cut.
         let planted = format!(" {} {}\n", "x".repeat(padding), shape.replace('§', &secret));
-        for text in shown(verdict(fixture.text.replace('\n', &planted), None)) {
+        for text in shown(classification(fixture.text.replace('\n', &planted), None)) {
             prop_assert!(!text.contains("Zq7") && !text.contains(&secret[secret.len() - 8..]), "{text}");
         }
     }

@@ -1,24 +1,24 @@
-//! A policy's rules are weighed like the built-in signatures.
+//! A policy's rules are weighed like the built-in rules.
 
 use super::*;
 
 const LAPSED: &str = "the licence lapsed\n";
 
-fn ruled(parts: &[&str], exit_code: i32) -> Verdict {
-    let rule = Rule {
+fn ruled(parts: &[&str], exit_code: i32) -> Classification {
+    let rule = PolicyRule {
         name: "licence".into(),
         pattern: Regex::new("licence lapsed").unwrap(),
         reason: "Lapsed".into(),
         advice: None,
         runbook: None,
     };
-    let context = Context {
+    let options = Options {
         exit_code: Some(exit_code),
         ended_at: None,
         rules: &[rule],
         redactor: &Redactor::default(),
     };
-    classify(parts.concat().as_bytes(), &context)
+    classify(parts.concat().as_bytes(), &options)
 }
 
 #[test]

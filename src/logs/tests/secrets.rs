@@ -11,12 +11,12 @@ const SECRETS: [&str; 4] = [
 ];
 
 fn everything_shown(log: &str) -> String {
-    let verdict = verdict(log, Some(1));
-    format!("{verdict:?}")
+    let classification = classification(log, Some(1));
+    format!("{classification:?}")
 }
 
 fn annotation(log: &str) -> String {
-    let finding = verdict(log, Some(1)).finding;
+    let finding = classification(log, Some(1)).finding;
     let shown = Policy::default().disclose(&finding, EvidenceLevel::Everywhere);
     serde_json::to_string(&shown).unwrap()
 }

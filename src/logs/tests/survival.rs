@@ -65,17 +65,17 @@ fn nothing_after_a_sigterm_is_the_cause_unless_a_new_run_began() {
 fn a_killed_process_keeps_its_last_error_as_a_hint() {
     let retrying = "07:00:00 WARN db:5432: connection refused, retrying\n".repeat(3);
     for exit_code in [0, 137, 143] {
-        let verdict = verdict(&retrying, Some(exit_code));
-        assert_eq!(verdict.finding.reason, Unknown);
+        let classification = classification(&retrying, Some(exit_code));
+        assert_eq!(classification.finding.reason, Unknown);
         assert_eq!(
-            verdict.last_error.unwrap().summary,
+            classification.last_error.unwrap().summary,
             "Connection refused: db:5432"
         );
     }
     let recovered = format!("{retrying}07:00:09 INFO connected to db\n");
-    assert!(verdict(recovered, Some(137)).last_error.is_none());
+    assert!(classification(recovered, Some(137)).last_error.is_none());
     let crashed = format!("fatal error: concurrent map writes{GO_STACK}");
-    assert_eq!(verdict(crashed, Some(137)).finding.reason, DataRace);
+    assert_eq!(classification(crashed, Some(137)).finding.reason, DataRace);
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn a_signal_that_the_program_long_outlived_was_not_for_it() {
 
 #[test]
 fn an_exit_with_zero_after_giving_up_is_a_failure() {
-    let reason = |log: String| verdict(log, Some(0)).finding.reason;
+    let reason = |log: String| classification(log, Some(0)).finding.reason;
     assert_eq!(
         reason(format!("{REFUSED}07:00:00 ERROR Aborting\n")),
         ConnectionFailed
@@ -212,7 +212,7 @@ fn an_exit_with_zero_is_explained_only_by_a_plain_last_word() {
             FileNotFound,
         ),
     ] {
-        let finding = verdict(log, Some(0)).finding;
+        let finding = classification(log, Some(0)).finding;
         assert_eq!(
             (finding.reason, finding.confidence),
             (reason, Confidence::Medium),
@@ -227,6 +227,10 @@ fn an_exit_with_zero_is_explained_only_by_a_plain_last_word() {
         "ERROR the widget sulked",
         &format!("{REFUSED}07:00:01 INFO received SIGTERM"),
     ] {
-        assert_eq!(verdict(log, Some(0)).finding.reason, Unknown, "{log}");
+        assert_eq!(
+            classification(log, Some(0)).finding.reason,
+            Unknown,
+            "{log}"
+        );
     }
 }

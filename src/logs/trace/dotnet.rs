@@ -1,7 +1,7 @@
 //! .NET and Mono.
 
 use super::{
-    Fate, Trace,
+    Trace, TraceOutcome,
     exception::{Call, Dialect},
     starts_with_any,
 };
@@ -38,6 +38,6 @@ fn call(text: &str) -> Option<Call<'_>> {
 
 fn finish(lines: &[&str], trace: &mut Trace) {
     if starts_with_any(lines[trace.lines.start].trim_ascii_start(), FATAL_OPENINGS) {
-        trace.fate = Fate::Died;
+        trace.outcome = TraceOutcome::Died;
     }
 }

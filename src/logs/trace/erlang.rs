@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Fate, Trace, indent, is_plain_text, starts_with_any};
-use crate::logs::{record, text::built_in_regex};
+use super::{Trace, TraceOutcome, indent, is_plain_text, starts_with_any};
+use crate::logs::{header, text::built_in_regex};
 
 const MAX_LINES: usize = 60;
 
@@ -41,12 +41,12 @@ static FRAMES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let first = lines[at].trim_ascii();
-    let fate = if starts_with_any(first, FATAL_OPENINGS) {
-        Fate::Died
+    let outcome = if starts_with_any(first, FATAL_OPENINGS) {
+        TraceOutcome::Died
     } else {
-        starts_with_any(first, OPENINGS).then_some(Fate::Unsure)?
+        starts_with_any(first, OPENINGS).then_some(TraceOutcome::Unsure)?
     };
-    let mut trace = Trace::new("erlang", fate, at);
+    let mut trace = Trace::new("erlang", outcome, at);
     trace.add_error(at);
     // The runtime prints its last words twice: as a term, then abridged.
     let is_repeat = |text: &str| first.starts_with("{\"") && starts_with_any(text, FATAL_OPENINGS);
@@ -55,7 +55,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
         let text = line.trim_ascii();
         let is_frame =
             starts_with_any(text, &["(", "in function ", "in call from "]) || is_repeat(text);
-        let is_inside = indent(line) > indent(lines[at]) && !record::is_record(line);
+        let is_inside = indent(line) > indent(lines[at]) && !header::has_header(line);
         if next > at
             && !(is_frame
                 || is_inside
@@ -73,7 +73,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     }
     // Alone, the banner blames nothing: the reason is in the records around it.
     if is_banner && trace.messages.len() == 1 {
-        trace.fate = Fate::Complained;
+        trace.outcome = TraceOutcome::Complained;
     }
     Some(trace)
 }

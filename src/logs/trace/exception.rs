@@ -1,7 +1,7 @@
 //! The shape that the JVM, .NET and Node.js share: a message, `at` frames, then causes.
 
-use super::{Fate, Trace, dotnet, header_above, is_plain_text, jvm, node, starts_with_any};
-use crate::logs::record;
+use super::{Trace, TraceOutcome, dotnet, header_above, is_plain_text, jvm, node, starts_with_any};
+use crate::logs::header;
 
 /// How many lines of a cause's message are read.
 const MAX_MESSAGE_LINES: usize = 8;
@@ -43,7 +43,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
             (dialect, header_above(lines, at))
         }
     };
-    let mut trace = Trace::new(dialect.runtime, Fate::Unsure, at);
+    let mut trace = Trace::new(dialect.runtime, TraceOutcome::Unsure, at);
     if let Some(header) = header {
         trace.add_error(header);
         (header + 1..at).for_each(|at| trace.add_message(at));
@@ -90,7 +90,7 @@ fn read_body(lines: &[&str], start: usize, dialect: &Dialect, trace: &mut Trace)
                 trace.add_error(at);
                 (is_new_cause, message_room) = (true, MAX_MESSAGE_LINES);
             }
-        } else if open_braces > 0 && property_room > 0 && !record::is_record(line) {
+        } else if open_braces > 0 && property_room > 0 && !header::has_header(line) {
             property_room -= 1;
             trace.add_message(at);
         } else if message_room > 0 && is_plain_text(line) {
@@ -111,6 +111,6 @@ fn frame_text(line: &str) -> Option<&str> {
         let (header, text) = line
             .ends_with(|c: char| c == ')' || c.is_ascii_digit())
             .then(|| line.split_once("\tat ").or(line.split_once("    at ")))??;
-        record::is_record(header).then_some(text)
+        header::has_header(header).then_some(text)
     })
 }

@@ -1,7 +1,7 @@
 //! Go's panics, fatal errors and goroutine dumps.
 
-use super::{Fate, Trace, is_number, split_location, starts_with_any};
-use crate::logs::record;
+use super::{Trace, TraceOutcome, is_number, split_location, starts_with_any};
+use crate::logs::header;
 
 /// How many lines can lie between a fatal line and its first goroutine.
 const MAX_PREAMBLE: usize = 30;
@@ -41,11 +41,11 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let mut above = (0..at).rev().take(3).filter(|_| is_goroutine(line));
     let opening =
         above.find(|&at| lines[at].contains("panic") || lines[at].contains("fatal error: "));
-    let mut trace = Trace::new("go", Fate::Unsure, at);
+    let mut trace = Trace::new("go", TraceOutcome::Unsure, at);
     if let Some(opening) = opening {
         trace.add_error(opening);
         if lines[opening].contains("fatal error: ") {
-            trace.fate = Fate::Died;
+            trace.outcome = TraceOutcome::Died;
         }
     }
     read_dump(lines, at, &mut trace);
@@ -53,7 +53,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
 }
 
 fn crash(lines: &[&str], at: usize) -> Option<Trace> {
-    let mut trace = Trace::new("go", Fate::Died, at);
+    let mut trace = Trace::new("go", TraceOutcome::Died, at);
     let mut below = (at + 1..lines.len()).take(MAX_PREAMBLE);
     let dump = below.find(|&at| is_goroutine(lines[at].trim_ascii()) || is_call(lines, at));
     // Other programs also say "fatal error:".
@@ -67,12 +67,12 @@ fn crash(lines: &[&str], at: usize) -> Option<Trace> {
     let is_intruded = |line: &str| {
         line.strip_prefix("fatal error: ")
             .or(line.strip_prefix("panic: "))
-            .is_some_and(|rest| record::is_record(rest) && record::level(rest).is_some())
+            .is_some_and(|rest| header::has_header(rest) && header::level(rest).is_some())
     };
     let preamble = at..dump.unwrap_or(at + 1);
     for at in preamble.clone() {
         let line = lines[at].trim_ascii();
-        let is_own = at == preamble.start || !record::is_record(line);
+        let is_own = at == preamble.start || !header::has_header(line);
         if is_own && !(is_intruded(line) && preamble.len() > 1) {
             trace.add_message(at);
         }
@@ -86,7 +86,7 @@ fn crash(lines: &[&str], at: usize) -> Option<Trace> {
 
 /// Takes the frames of the first goroutine, which is the one that failed, and skips the others.
 fn read_dump(lines: &[&str], start: usize, trace: &mut Trace) {
-    let patience = if trace.fate == Fate::Died {
+    let patience = if trace.outcome == TraceOutcome::Died {
         MAX_INTRUSION
     } else {
         0
@@ -99,7 +99,7 @@ fn read_dump(lines: &[&str], start: usize, trace: &mut Trace) {
             break;
         }
         if is_goroutine(line) {
-            // The scheduler's own stack comes before the culprit's.
+            // The scheduler's own stack comes before the winner's.
             goroutines += usize::from(!starts_with_any(line, &["runtime stack:", "goroutine 0 "]));
             trace.include(at);
         } else if let Some((file, number)) = location(line) {

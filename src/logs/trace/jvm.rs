@@ -1,7 +1,7 @@
 //! Java, Kotlin, Scala and the other languages of the JVM.
 
 use super::{
-    Fate, Trace,
+    Trace, TraceOutcome,
     exception::{Call, Dialect},
     split_location, starts_with_any,
 };
@@ -37,6 +37,6 @@ fn call(text: &str) -> Option<Call<'_>> {
 
 fn finish(lines: &[&str], trace: &mut Trace) {
     if lines[trace.lines.start].contains("Exception in thread \"main\"") {
-        trace.fate = Fate::Died;
+        trace.outcome = TraceOutcome::Died;
     }
 }

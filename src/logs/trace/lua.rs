@@ -1,6 +1,6 @@
 //! Lua's tracebacks, as OpenResty and the gateways built on it print them.
 
-use super::{Fate, Trace, indent, split_location};
+use super::{Trace, TraceOutcome, indent, split_location};
 
 const MAX_MESSAGE_LINES: usize = 40;
 
@@ -8,7 +8,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     if lines[at].trim_ascii() != "stack traceback:" {
         return None;
     }
-    let mut trace = Trace::new("lua", Fate::Unsure, at);
+    let mut trace = Trace::new("lua", TraceOutcome::Unsure, at);
     // A message may have details indented under it.
     let mut above = (0..at).rev().take(MAX_MESSAGE_LINES);
     trace.add_error(above.find(|&it| indent(lines[it]) <= indent(lines[at]))?);

@@ -19,8 +19,8 @@ use std::ops::Range;
 
 pub use self::python::{LAUNCHER, python_entry_point};
 use super::{
-    cues::{Cue, Cues},
-    record,
+    header,
+    markers::{Marker, Markers},
     text::head,
 };
 use crate::api::Frame;
@@ -45,9 +45,9 @@ const PARSERS: [Parser; 11] = [
     usage::parse,
 ];
 
-/// What the form of a trace says about the process's fate.
+/// What the form of a trace says about the process's outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum TraceOutcome {
     /// The runtime prints this only as it dies.
     Died,
     /// A handler could print the same and carry on.
@@ -59,7 +59,7 @@ pub enum Fate {
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub runtime: Option<&'static str>,
-    pub fate: Fate,
+    pub outcome: TraceOutcome,
     pub lines: Range<usize>,
     /// The lines that say what went wrong, from the outermost error to the root cause.
     pub messages: Vec<usize>,
@@ -70,10 +70,10 @@ pub struct Trace {
 }
 
 impl Trace {
-    fn new(runtime: &'static str, fate: Fate, start: usize) -> Self {
+    fn new(runtime: &'static str, outcome: TraceOutcome, start: usize) -> Self {
         Self {
             runtime: Some(runtime),
-            fate,
+            outcome,
             lines: start..start + 1,
             messages: Vec::new(),
             headline: None,
@@ -165,18 +165,18 @@ fn is_plain_text(line: &str) -> bool {
         "Exception in ",
         "Unhandled ",
     ];
-    if record::is_record(text) || record::level(text).is_some() || starts_with_any(text, &openings)
+    if header::has_header(text) || header::level(text).is_some() || starts_with_any(text, &openings)
     {
         return false;
     }
-    let cues = Cues::default().with(&head(text, 200).to_ascii_lowercase());
+    let markers = Markers::default().with(&head(text, 200).to_ascii_lowercase());
     let moves_on = [
-        Cue::Recovered,
-        Cue::Starting,
-        Cue::Signalled,
-        Cue::Tolerated,
+        Marker::Recovered,
+        Marker::Starting,
+        Marker::Signalled,
+        Marker::Tolerated,
     ];
-    !moves_on.into_iter().any(|cue| cues.has(cue))
+    !moves_on.into_iter().any(|marker| markers.has(marker))
 }
 
 /// Whether `line` holds a name such as `TypeError` or `java.io.IOException`.
@@ -203,7 +203,7 @@ fn header_above(lines: &[&str], frame: usize) -> Option<usize> {
         if names_an_exception(lines[at]) {
             return Some(at);
         }
-        if record::is_record(lines[at]) {
+        if header::has_header(lines[at]) {
             break;
         }
     }

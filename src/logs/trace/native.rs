@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::{Fate, Trace, is_number, python, starts_with_any};
-use crate::logs::record;
+use super::{Trace, TraceOutcome, is_number, python, starts_with_any};
+use crate::logs::header;
 
 /// A report's first line, its runtime, and how many lines below it say what went wrong.
 const REPORTS: &[(&str, &str, usize)] = &[
@@ -50,14 +50,14 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let bare =
         starts_with_any(first, &["Assertion failed: ", "#0  0x"]).then_some(("", "native", 0));
     let (opening, runtime, message_lines) = found.map(|found| REPORTS[found.pattern()]).or(bare)?;
-    let mut trace = Trace::new(runtime, Fate::Died, at);
+    let mut trace = Trace::new(runtime, TraceOutcome::Died, at);
     trace.add_error(at);
     add_symbol(&mut trace, first);
     // Redis writes its report through its logger.
     let is_logged = opening == "BUG REPORT START";
     let mut has_ended = false;
     for (next, line) in lines.iter().enumerate().skip(at + 1) {
-        if has_ended || (!is_logged && record::is_record(line) && record::level(line).is_some()) {
+        if has_ended || (!is_logged && header::has_header(line) && header::level(line).is_some()) {
             break;
         }
         has_ended = line.contains("BUG REPORT END");

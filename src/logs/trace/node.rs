@@ -1,7 +1,7 @@
 //! Node.js, and the runtimes that print as it does.
 
 use super::{
-    Fate, Trace,
+    Trace, TraceOutcome,
     exception::{Call, Dialect},
     split_location, starts_with_any,
 };
@@ -46,12 +46,12 @@ pub fn follows_caret(lines: &[&str], at: usize) -> bool {
 fn finish(lines: &[&str], trace: &mut Trace) {
     let header = trace.lines.start;
     if header > 0 && lines[header - 1].trim_ascii().bytes().all(|b| b == b'^') {
-        trace.fate = Fate::Died;
+        trace.outcome = TraceOutcome::Died;
         trace.include(header.saturating_sub(3));
     }
     let next = lines.get(trace.lines.end);
     if next.is_some_and(|line| line.trim_ascii_start().starts_with("Node.js v")) {
-        trace.fate = Fate::Died;
+        trace.outcome = TraceOutcome::Died;
         trace.include(trace.lines.end);
     }
 }

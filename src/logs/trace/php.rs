@@ -1,6 +1,6 @@
 //! PHP's fatal errors and uncaught exceptions, and the boxes that Symfony's console draws.
 
-use super::{Fate, Trace, is_number, split_location, starts_with_any};
+use super::{Trace, TraceOutcome, is_number, split_location, starts_with_any};
 
 const OPENINGS: &[&str] = &["Fatal error: ", "Parse error: "];
 
@@ -10,7 +10,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
         .strip_prefix("In ")
         .and_then(|rest| rest.strip_suffix(':')?.split_once(".php line "))
     {
-        let mut trace = Trace::new("php", Fate::Unsure, at);
+        let mut trace = Trace::new("php", TraceOutcome::Unsure, at);
         trace.add_following_text(lines, 3);
         trace.headline = trace.messages.first().copied();
         let file = format!("{file}.php");
@@ -26,7 +26,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
         return None;
     }
     // Under a web server this ends one request, not the process.
-    let mut trace = Trace::new("php", Fate::Unsure, at);
+    let mut trace = Trace::new("php", TraceOutcome::Unsure, at);
     let mut function = None;
     for (next, line) in lines.iter().enumerate().skip(at) {
         let line = line.trim_ascii();

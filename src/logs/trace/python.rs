@@ -1,7 +1,7 @@
 //! Python's tracebacks, with their chains and exception groups.
 
-use super::{Fate, Trace, indent, is_plain_text, starts_with_any};
-use crate::logs::record;
+use super::{Trace, TraceOutcome, indent, is_plain_text, starts_with_any};
+use crate::logs::header;
 
 const MAX_MESSAGE_LINES: usize = 10;
 /// Where `subprocess` raises when it can't start a command.
@@ -19,7 +19,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     if frame(first).is_none() && (!is_heading(first) || is_ruby()) {
         return None;
     }
-    let mut trace = Trace::new("python", Fate::Unsure, at);
+    let mut trace = Trace::new("python", TraceOutcome::Unsure, at);
     let mut chain = Vec::new();
     let mut next = Some(at);
     while let Some(start) = next {
@@ -49,7 +49,7 @@ pub fn python_entry_point<'a>(lines: &[&'a str], trace: &Trace) -> Option<&'a st
 
 /// Reads frames, outermost first, and then the exception.
 fn read_exception(lines: &[&str], start: usize) -> Trace {
-    let mut link = Trace::new("python", Fate::Unsure, start);
+    let mut link = Trace::new("python", TraceOutcome::Unsure, start);
     let mut calls = Vec::new();
     let mut frame_indent = 0;
     let mut own_source = None;
@@ -99,7 +99,7 @@ fn may_be_source(lines: &[&str], at: usize) -> bool {
         .map(|line| without_margin(line));
     !is_heading(lines[at])
         && (below.any(|line| frame(line).is_some() || is_exception(line.trim_ascii()))
-            || (frame(lines[at - 1]).is_some() && !record::is_record(lines[at])))
+            || (frame(lines[at - 1]).is_some() && !header::has_header(lines[at])))
 }
 
 fn next_in_chain(lines: &[&str], end: usize) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! Ruby's backtraces, in either direction.
 
-use super::{Fate, Trace, header_above, is_number, is_plain_text};
+use super::{Trace, TraceOutcome, header_above, is_number, is_plain_text};
 
 const MAX_MESSAGE_LINES: usize = 8;
 
@@ -13,13 +13,13 @@ struct Call<'a> {
 
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let first = call(lines[at])?;
-    let mut trace = Trace::new("ruby", Fate::Unsure, at);
+    let mut trace = Trace::new("ruby", TraceOutcome::Unsure, at);
     let is_reversed = at > 0 && lines[at - 1].starts_with("Traceback (");
     if is_reversed {
         trace.include(at - 1);
     } else if first.has_message {
         // Only the interpreter's last words put the message after the frame.
-        trace.fate = Fate::Died;
+        trace.outcome = TraceOutcome::Died;
     } else if let Some(header) = header_above(lines, at) {
         trace.add_error(header);
         (header + 1..at).for_each(|at| trace.add_message(at));

@@ -1,6 +1,8 @@
 //! Rust's panics and backtraces, and the error chains that `main` returns.
 
-use super::{Fate, Trace, indent, is_number, is_plain_text, split_location, starts_with_any};
+use super::{
+    Trace, TraceOutcome, indent, is_number, is_plain_text, split_location, starts_with_any,
+};
 
 const MAX_MESSAGE_LINES: usize = 8;
 
@@ -17,12 +19,12 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     }
     let (thread, rest) = line.strip_prefix("thread '")?.split_once(" panicked at ")?;
     // Another thread's panic leaves the process running.
-    let fate = if thread.starts_with("main'") {
-        Fate::Died
+    let outcome = if thread.starts_with("main'") {
+        TraceOutcome::Died
     } else {
-        Fate::Unsure
+        TraceOutcome::Unsure
     };
-    let mut trace = Trace::new("rust", fate, at);
+    let mut trace = Trace::new("rust", outcome, at);
     trace.add_error(at);
     // Before Rust 1.73 the message came first, on the same line.
     let place = rest
@@ -55,7 +57,7 @@ fn error_chain(lines: &[&str], at: usize) -> Option<Trace> {
     let header = at
         .checked_sub(1)
         .filter(|&at| lines[at].contains("Error: "))?;
-    let mut trace = Trace::new("rust", Fate::Complained, at);
+    let mut trace = Trace::new("rust", TraceOutcome::Complained, at);
     trace.add_error(header);
     for (next, line) in lines.iter().enumerate().skip(at + 1) {
         let is_cause =

@@ -1,6 +1,6 @@
 //! The errors of bash, dash and BusyBox, which name the script and the line.
 
-use super::{Fate, Trace, is_number};
+use super::{Trace, TraceOutcome, is_number};
 
 /// `/entrypoint.sh: line 4: …` or `/entrypoint.sh: 4: …`
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
@@ -12,7 +12,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     if !is_number(number) || !(script.contains('/') || script.ends_with("sh")) {
         return None;
     }
-    let mut trace = Trace::new("shell", Fate::Complained, at);
+    let mut trace = Trace::new("shell", TraceOutcome::Complained, at);
     trace.add_error(at);
     trace.add_frame(script, Some(script), Some(number));
     Some(trace)

@@ -1,7 +1,7 @@
 //! The help text that follows a bad flag. It is full of words that look like errors.
 
-use super::{Fate, Trace, indent, starts_with_any};
-use crate::logs::record::{self, Level};
+use super::{Trace, TraceOutcome, indent, starts_with_any};
+use crate::logs::header::{self, Level};
 
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     if !starts_with_any(
@@ -10,7 +10,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     ) {
         return None;
     }
-    let mut trace = Trace::new("", Fate::Complained, at);
+    let mut trace = Trace::new("", TraceOutcome::Complained, at);
     trace.runtime = None;
     trace.add_error(at);
     for (next, line) in lines.iter().enumerate().skip(at + 1) {
@@ -19,7 +19,7 @@ pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
         // Some parsers put the error after the help.
         let is_last = next + 1 == lines.len() && !is_flag(lines[next - 1]);
         if !is_help
-            && (is_last || record::is_record(line) || record::level(line) >= Some(Level::Error))
+            && (is_last || header::has_header(line) || header::level(line) >= Some(Level::Error))
         {
             break;
         }

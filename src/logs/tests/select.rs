@@ -65,7 +65,7 @@ fn a_fatal_error_outranks_the_errors_that_it_sets_off() {
 
 #[test]
 fn confidence_says_how_surely_the_error_was_the_end() {
-    let confidence = |log: &str, exit_code| verdict(log, exit_code).finding.confidence;
+    let confidence = |log: &str, exit_code| classification(log, exit_code).finding.confidence;
     assert_eq!(confidence(REFUSED, Some(1)), High);
     assert_eq!(confidence(REFUSED, None), Medium);
     assert_eq!(confidence(&REFUSED.replace("ERROR", "WARN"), Some(1)), Low);
@@ -144,11 +144,11 @@ fn a_warning_that_calls_its_exception_uncaught_is_believed() {
 #[test]
 fn a_line_that_overtook_the_last_words_is_no_sign_of_life() {
     let log = "tee: write error: No space left on device\nstarting\n";
-    assert_eq!(verdict(log, Some(1)).finding.reason, DiskFull);
+    assert_eq!(classification(log, Some(1)).finding.reason, DiskFull);
     let dated = "cat: write error: No space left on device\nFri 07:00:00 UTC\nstarting\n";
-    assert_eq!(verdict(dated, Some(1)).finding.reason, DiskFull);
+    assert_eq!(classification(dated, Some(1)).finding.reason, DiskFull);
     let went_on = format!("{log}07:00:00 INFO reading the queue\n07:00:01 INFO 12 jobs done\n");
-    assert_eq!(verdict(went_on, Some(1)).finding.reason, Unknown);
+    assert_eq!(classification(went_on, Some(1)).finding.reason, Unknown);
 }
 
 #[test]

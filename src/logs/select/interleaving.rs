@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::late::IN_FLIGHT_BYTES;
 use crate::logs::{
-    cues::{Cue, Cues},
-    entry,
+    block,
     framing::Line,
-    record::{self, Level},
+    header::{self, Level},
+    markers::{Marker, Markers},
     text::{head, shape},
-    trace::Fate,
+    trace::TraceOutcome,
 };
 
 /// Removes the ordinary output from inside the last trace.
@@ -28,8 +28,8 @@ pub fn rejoin_last_trace(lines: &mut Vec<Line>) {
         return;
     }
     let texts: Vec<&str> = own.iter().map(|&at| &*lines[at].text).collect();
-    let mut traces = entry::entries(&texts).into_iter().filter_map(|it| it.trace);
-    let Some(trace) = traces.rfind(|it| it.fate != Fate::Complained) else {
+    let mut traces = block::blocks(&texts).into_iter().filter_map(|it| it.trace);
+    let Some(trace) = traces.rfind(|it| it.outcome != TraceOutcome::Complained) else {
         return;
     };
     // Text after the last frame may be a later message, and then what came between is no intrusion.
@@ -61,11 +61,11 @@ fn foreign_lines(lines: &[Line]) -> Vec<bool> {
     }
     alike.retain(|_, &mut (text, count)| {
         let is_ordinary =
-            record::level(text).map_or(count >= FEWEST_REPEATS, |it| it == Level::Info);
+            header::level(text).map_or(count >= FEWEST_REPEATS, |it| it == Level::Info);
         is_ordinary
-            && !Cues::default()
+            && !Markers::default()
                 .with(&head(text, 200).to_ascii_lowercase())
-                .has(Cue::Failure)
+                .has(Marker::Failure)
     });
     let is_foreign = |shape: &Option<u64>| shape.is_some_and(|it| alike.contains_key(&it));
     shapes.iter().map(is_foreign).collect()

@@ -1,10 +1,10 @@
 //! What the image lacks: commands, libraries and the right build.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("no-such-command", CommandNotFound, Exact, "Command not found").naming(Command).any(&[
         "command not found", "executable file not found", "executable file * not found",
         "bad interpreter", "cannot execute: required file not found", "unable to access jarfile",

@@ -1,10 +1,10 @@
 //! Stored data that the program can't use.
 
-use super::{Rank::*, Signature, row};
+use super::{Rank::*, Rule, row};
 use crate::api::Reason::*;
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("corrupt", BadState, Plain, "Stored data is corrupt").any(&[
         "corrupt*", "database disk image is malformed", "file is not a database",
         "checksum mismatch", "crc mismatch", "invalid checksum", "bad checksum", "checksum error",

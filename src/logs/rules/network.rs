@@ -1,10 +1,10 @@
 //! Ports, names and connections.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("port-in-use", PortInUse, Exact, "Port already in use").naming(Port).any(&[
         "address already in use", "address in use", "eaddrinuse", "addrinuse",
         "addressinuseexception", "portinuseexception", "port * already in use", "port * is in use",

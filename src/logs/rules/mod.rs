@@ -15,11 +15,11 @@ use std::{ops::Range, sync::LazyLock};
 use super::{
     phrases::{PhraseSet, contains_any},
     spelling::Spelled,
-    subject::Subject,
+    target::TargetKind,
 };
 use crate::api::Reason;
 
-/// Of several signatures that match one error, the highest rank names the cause.
+/// Of several rules that match one error, the highest rank names the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// Reads like a kind of complaint. It counts only in last words that are not an exception.
@@ -37,7 +37,7 @@ pub enum Rank {
 }
 
 #[derive(Debug)]
-pub struct Signature {
+pub struct Rule {
     /// Part of the fingerprint, so it never changes.
     pub id: &'static str,
     pub reason: Reason,
@@ -45,22 +45,22 @@ pub struct Signature {
     /// How the summary begins.
     pub says: &'static str,
     /// What the summary names. Without one it quotes the message.
-    pub subject: Option<Subject>,
+    pub target: Option<TargetKind>,
     /// Replaces the reason's general advice.
     pub advice: Option<&'static str>,
     phrases: &'static [&'static str],
     context: &'static [&'static str],
     exceptions: &'static [&'static str],
-    needed: Option<Subject>,
+    needed: Option<TargetKind>,
 }
 
-const fn row(id: &'static str, reason: Reason, rank: Rank, says: &'static str) -> Signature {
-    Signature {
+const fn row(id: &'static str, reason: Reason, rank: Rank, says: &'static str) -> Rule {
+    Rule {
         id,
         reason,
         rank,
         says,
-        subject: None,
+        target: None,
         advice: None,
         phrases: &[],
         context: &[],
@@ -69,7 +69,7 @@ const fn row(id: &'static str, reason: Reason, rank: Rank, says: &'static str) -
     }
 }
 
-impl Signature {
+impl Rule {
     /// Matches a message that has any of `phrases`.
     const fn any(mut self, phrases: &'static [&'static str]) -> Self {
         self.phrases = phrases;
@@ -88,19 +88,19 @@ impl Signature {
         self
     }
 
-    const fn naming(mut self, subject: Subject) -> Self {
-        self.subject = Some(subject);
+    const fn naming(mut self, target: TargetKind) -> Self {
+        self.target = Some(target);
         self
     }
 
-    /// The message must also have such a subject.
-    const fn mentioning(mut self, subject: Subject) -> Self {
-        self.needed = Some(subject);
+    /// The message must also have such a target.
+    const fn mentioning(mut self, target: TargetKind) -> Self {
+        self.needed = Some(target);
         self
     }
 
-    const fn needing(self, subject: Subject) -> Self {
-        self.mentioning(subject).naming(subject)
+    const fn needing(self, target: TargetKind) -> Self {
+        self.mentioning(target).naming(target)
     }
 
     const fn advising(mut self, advice: &'static str) -> Self {
@@ -113,11 +113,11 @@ impl Signature {
             && !contains_any(lower, self.exceptions)
             && self
                 .needed
-                .is_none_or(|subject| subject.find(text, 0).is_some())
+                .is_none_or(|target| target.find(text, 0).is_some())
     }
 }
 
-fn all() -> impl Iterator<Item = &'static Signature> {
+fn all() -> impl Iterator<Item = &'static Rule> {
     let tables = [
         bugs::ROWS,
         config::ROWS,
@@ -142,13 +142,13 @@ pub fn wordings() -> impl Iterator<Item = &'static str> {
     headlines().chain(all().flat_map(|row| row.phrases.iter().copied()))
 }
 
-static VOCABULARY: LazyLock<PhraseSet<&'static Signature>> = LazyLock::new(|| {
+static VOCABULARY: LazyLock<PhraseSet<&'static Rule>> = LazyLock::new(|| {
     let phrases = all().flat_map(|row| row.phrases.iter().map(move |&phrase| (phrase, row)));
     PhraseSet::new(phrases)
 });
 
-/// A signature, and where in the text it matched.
-type Match = (&'static Signature, Range<usize>);
+/// A rule, and where in the text it matched.
+type Match = (&'static Rule, Range<usize>);
 
 /// The match of the highest rank and, of those, the last: a wrapped error ends in its cause.
 /// `lower` is `text` in ASCII lower case.
@@ -156,40 +156,38 @@ pub fn best_match(text: &str, lower: &str) -> Option<Match> {
     let in_words = best_in(text, lower);
     if in_words
         .as_ref()
-        .is_some_and(|(signature, _)| signature.rank > Rank::Vague)
+        .is_some_and(|(rule, _)| rule.rank > Rank::Vague)
     {
         return in_words;
     }
     // `ConnectionRefused` and `bad_config` say in a name what others say in words.
     let in_names = Spelled::of(text).and_then(|spelled| {
-        let (signature, span) = best_in(text, &spelled.lower)?;
-        let to_beat = in_words
-            .as_ref()
-            .map_or(Rank::Guess, |(signature, _)| signature.rank);
-        (signature.rank > to_beat).then(|| (signature, spelled.original(span)))
+        let (rule, span) = best_in(text, &spelled.lower)?;
+        let to_beat = in_words.as_ref().map_or(Rank::Guess, |(rule, _)| rule.rank);
+        (rule.rank > to_beat).then(|| (rule, spelled.original(span)))
     });
     in_names.or(in_words)
 }
 
 /// For a cause that shows in a trace's frames, and not in its words.
-pub fn by_id(id: &str) -> Option<&'static Signature> {
-    all().find(|signature| signature.id == id)
+pub fn by_id(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
 }
 
 fn best_in(text: &str, lower: &str) -> Option<Match> {
     // A folder named `config` doesn't make an error one of configuration.
-    let is_folder = |(signature, span): &Match| {
-        signature.reason == Reason::InvalidConfig
+    let is_folder = |(rule, span): &Match| {
+        rule.reason == Reason::InvalidConfig
             && lower[..span.start].ends_with('/')
             && lower[span.end..].starts_with('/')
     };
     let mut matches: Vec<_> = VOCABULARY.find(lower).filter(|it| !is_folder(it)).collect();
-    matches.sort_by_key(|(signature, span)| (signature.rank, span.end, span.len()));
+    matches.sort_by_key(|(rule, span)| (rule.rank, span.end, span.len()));
     let mut tried = Vec::new();
-    matches.into_iter().rfind(|(signature, _)| {
-        let is_new = !tried.contains(&signature.id);
-        tried.extend(is_new.then_some(signature.id));
-        is_new && signature.accepts(text, lower)
+    matches.into_iter().rfind(|(rule, _)| {
+        let is_new = !tried.contains(&rule.id);
+        tried.extend(is_new.then_some(rule.id));
+        is_new && rule.accepts(text, lower)
     })
 }
 

@@ -1,10 +1,10 @@
 //! The Kubernetes API, as its clients report it.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("forbidden", RbacDenied, Exact, "RBAC denied a request").naming(Request).any(&[
         "is forbidden: user", "forbidden: user * cannot", "user \"system:* cannot",
         "rbac: access denied", "attempting to grant rbac permissions",

@@ -1,10 +1,10 @@
 //! Flags, variables, settings and the files that hold them.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("bad-flag", InvalidConfig, Plain, "Bad command line").any(&[
         "flag provided but not defined", "unknown flag", "unknown shorthand flag",
         "unknown long flag", "unknown short flag", "flag needs an argument", "bad flag syntax",

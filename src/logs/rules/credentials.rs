@@ -1,10 +1,10 @@
 //! Credentials and certificates.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("login-rejected", AuthFailed, Exact, "Credentials were rejected").naming(Account).any(&[
         "password authentication failed", "access denied for user", "login failed for user",
         "no pg_hba.conf entry", "role * does not exist", "no password supplied", "sqlstate 28p01",

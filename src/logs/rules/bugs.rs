@@ -1,10 +1,10 @@
 //! Mistakes in the program itself.
 
-use super::{Rank::*, Signature, row};
+use super::{Rank::*, Rule, row};
 use crate::api::Reason::*;
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("data-race", DataRace, Exact, "Concurrent access without a lock").any(&[
         "concurrent map writes", "concurrent map read and map write",
         "concurrent map iteration and map write", "warning: data race",

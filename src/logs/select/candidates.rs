@@ -3,11 +3,11 @@
 use crate::{
     api::{Frame, Reason},
     logs::{
-        Context,
-        cues::Cue,
-        entry::Entry,
-        event::{Event, Severity},
-        signatures::Rank,
+        Options,
+        block::Block,
+        markers::Marker,
+        record::{LogRecord, Severity},
+        rules::Rank,
     },
 };
 
@@ -30,21 +30,21 @@ const MAX_NAMED: usize = 40;
 
 /// An error that the log doesn't show the program getting past.
 #[derive(Debug)]
-pub struct Suspect<'a> {
-    pub event: Event<'a>,
+pub struct Candidate<'a> {
+    pub record: LogRecord<'a>,
     /// Where it starts in the log.
     pub line: usize,
     /// The weight of the ordinary output after it.
-    pub sequel: u32,
+    pub output_after: u32,
     /// Whether the program was told to stop afterwards, while it was still alive.
     pub precedes_stop: bool,
     /// Whether a death is reported afterwards.
     pub precedes_death: bool,
 }
 
-/// What is known of the log after the event in hand.
+/// What is known of the log after the record in hand.
 #[derive(Default)]
-struct Sequel {
+struct FollowingOutput {
     weight: u32,
     last_routine_clock: Option<u32>,
     /// The time of the last record that reports no error, even one about closing down.
@@ -56,16 +56,16 @@ struct Sequel {
     has_death: bool,
     exited_with_error: bool,
     has_error: bool,
-    /// How many entries speak of closing down, and whether the very next one does.
+    /// How many blocks speak of closing down, and whether the very next one does.
     closings: u32,
     is_closing: bool,
     /// The weight after a report that the informers' caches never filled.
     starved_at: Option<u32>,
 }
 
-impl Sequel {
-    fn outlives(&self, event: &Event) -> bool {
-        match event.severity {
+impl FollowingOutput {
+    fn outlives(&self, record: &LogRecord) -> bool {
+        match record.severity {
             Severity::Routine => true,
             Severity::Crash => false,
             Severity::Fatal => {
@@ -75,69 +75,69 @@ impl Sequel {
             _ => {
                 self.weight > ERROR_REACH
                     || self.has_recovered
-                    || self.seconds_since(event) > Some(SURVIVAL_SECONDS)
-                    || self.outlasts_the_warning(event)
-                    || self.starts_without(event)
-                    || self.shows_a_start_despite(event)
+                    || self.seconds_since(record) > Some(SURVIVAL_SECONDS)
+                    || self.outlasts_the_warning(record)
+                    || self.starts_without(record)
+                    || self.shows_a_start_despite(record)
             }
         }
     }
 
-    fn seconds_since(&self, event: &Event) -> Option<u32> {
-        Some(self.last_routine_clock?.saturating_sub(event.clock?))
+    fn seconds_since(&self, record: &LogRecord) -> Option<u32> {
+        Some(self.last_routine_clock?.saturating_sub(record.clock?))
     }
 
     /// Closing down may take minutes after an error, but a warning that old didn't set it off.
-    fn outlasts_the_warning(&self, event: &Event) -> bool {
-        let clocks = event.clock.zip(self.last_calm_clock);
-        event.severity == Severity::Warning
+    fn outlasts_the_warning(&self, record: &LogRecord) -> bool {
+        let clocks = record.clock.zip(self.last_calm_clock);
+        record.severity == Severity::Warning
             && !self.has_error
             && clocks.is_some_and(|(then, last)| last > then + SURVIVAL_SECONDS)
     }
 
     /// Some programs stop after an exception by sending themselves a signal.
-    fn signals_itself_after(&self, event: &Event) -> bool {
-        !event.frames.is_empty()
+    fn signals_itself_after(&self, record: &LogRecord) -> bool {
+        !record.frames.is_empty()
             && self.weight == 0
-            && event.clock.is_some()
-            && event.clock == self.stop_clock
+            && record.clock.is_some()
+            && record.clock == self.stop_clock
     }
 
     /// The program went on, with no more errors, though it lacked something.
-    fn starts_without(&self, event: &Event) -> bool {
+    fn starts_without(&self, record: &LogRecord) -> bool {
         use Reason::*;
         let records = if self.has_restarted { 2 } else { 3 };
         matches!(
-            event.reason(),
+            record.reason(),
             Some(
                 FileNotFound | PermissionDenied | InvalidConfig | MissingLibrary | CommandNotFound
             )
-        ) && event.exception.is_none()
+        ) && record.exception.is_none()
             && self.weight >= records * RECORD_WEIGHT
             && self.closings == 0
             && !(self.has_error || self.has_death)
     }
 
     /// A large program has much to say as it closes down, and not all of it sounds like closing.
-    fn closes_down_after(&self, event: &Event) -> bool {
+    fn closes_down_after(&self, record: &LogRecord) -> bool {
         const FEWEST_CLOSINGS: u32 = 2;
         const CLOSING_SECONDS: u32 = 2;
-        event.severity >= Severity::Error
+        record.severity >= Severity::Error
             && self.is_closing
             && self.closings >= FEWEST_CLOSINGS
             && self
-                .seconds_since(event)
+                .seconds_since(record)
                 .is_none_or(|it| it <= CLOSING_SECONDS)
             && !(self.has_recovered || self.has_restarted)
     }
 
     /// The commands of an entrypoint script complain, and it starts the program all the same.
-    fn shows_a_start_despite(&self, event: &Event) -> bool {
+    fn shows_a_start_despite(&self, record: &LogRecord) -> bool {
         let is_bare_complaint =
-            (!event.is_record || event.is_a_tools()) && event.exception.is_none();
+            (!record.has_header || record.is_a_tools()) && record.exception.is_none();
         let has_gone_on =
             self.last_routine_clock.is_some() || (self.weight >= RECORD_WEIGHT && !self.has_error);
-        let has_logged = has_gone_on && event.is_a_tools();
+        let has_logged = has_gone_on && record.is_a_tools();
         // Standard output and standard error reach the log by two pipes, so a few lines that were
         // printed before the last words can land after them.
         let may_be_reordered = self.exited_with_error && self.weight < 2 * RECORD_WEIGHT;
@@ -147,144 +147,159 @@ impl Sequel {
             && !may_be_reordered
     }
 
-    /// `None` if the program got past `event`.
-    fn weight_after(&self, event: &Event) -> Option<u32> {
-        if self.closes_down_after(event) {
+    /// `None` if the program got past `record`.
+    fn weight_after(&self, record: &LogRecord) -> Option<u32> {
+        if self.closes_down_after(record) {
             return Some(self.weight.min(EXPLAINING_REACH));
         }
         // A controller waits minutes for its caches, so what kept them empty counts as just before.
         let starves = matches!(
-            event.reason(),
+            record.reason(),
             Some(Reason::RbacDenied | Reason::ApiNotServed)
         );
         let starved_at = self
             .starved_at
-            .filter(|_| starves && event.severity > Severity::Routine);
-        starved_at.or_else(|| (!self.outlives(event)).then_some(self.weight))
+            .filter(|_| starves && record.severity > Severity::Routine);
+        starved_at.or_else(|| (!self.outlives(record)).then_some(self.weight))
     }
 
-    fn add(&mut self, event: &Event) {
-        let has = |cue| event.cues.has(cue);
-        self.has_death |= event.severity >= Severity::Uncaught || has(Cue::Aftermath);
-        if has(Cue::Starved) && event.severity >= Severity::Error && !self.outlives(event) {
+    fn add(&mut self, record: &LogRecord) {
+        let has = |marker| record.markers.has(marker);
+        self.has_death |= record.severity >= Severity::Uncaught || has(Marker::Aftermath);
+        if has(Marker::Starved) && record.severity >= Severity::Error && !self.outlives(record) {
             self.starved_at.get_or_insert(self.weight);
         }
-        self.has_error |= event.severity >= Severity::Error;
-        if event.severity == Severity::Routine {
-            self.last_calm_clock = self.last_calm_clock.or(event.clock);
+        self.has_error |= record.severity >= Severity::Error;
+        if record.severity == Severity::Routine {
+            self.last_calm_clock = self.last_calm_clock.or(record.clock);
         }
-        self.is_closing = has(Cue::WindingDown);
+        self.is_closing = has(Marker::WindingDown);
         self.closings += u32::from(self.is_closing);
-        let is_advice = has(Cue::Advice) && !event.is_record;
-        if has(Cue::WindingDown) || has(Cue::Aftermath) || is_advice || event.messages.is_empty() {
+        let is_advice = has(Marker::Advice) && !record.has_header;
+        if has(Marker::WindingDown)
+            || has(Marker::Aftermath)
+            || is_advice
+            || record.messages.is_empty()
+        {
             return;
         }
-        if event.severity == Severity::Routine && !has(Cue::Retrying) && !has(Cue::Frame) {
-            self.weight += if event.is_record {
+        if record.severity == Severity::Routine && !has(Marker::Retrying) && !has(Marker::Frame) {
+            self.weight += if record.has_header {
                 RECORD_WEIGHT
             } else {
                 BARE_WEIGHT
             };
-            self.last_routine_clock = self.last_routine_clock.or(event.clock);
-            self.has_recovered |= has(Cue::Recovered) && !has(Cue::Failure);
-            self.has_restarted |= has(Cue::Starting);
+            self.last_routine_clock = self.last_routine_clock.or(record.clock);
+            self.has_recovered |= has(Marker::Recovered) && !has(Marker::Failure);
+            self.has_restarted |= has(Marker::Starting);
         }
     }
 }
 
 /// The errors that may have ended the process, newest first.
-pub fn suspects<'a>(lines: &[&'a str], entries: &[Entry], context: &Context) -> Vec<Suspect<'a>> {
-    let mut suspects = Vec::new();
-    let mut sequel = Sequel {
-        exited_with_error: context
+pub fn candidates<'a>(
+    lines: &[&'a str],
+    blocks: &[Block],
+    options: &Options,
+) -> Vec<Candidate<'a>> {
+    let mut candidates = Vec::new();
+    let mut following = FollowingOutput {
+        exited_with_error: options
             .exit_code
             .is_some_and(|code| (1..128).contains(&code)),
-        ..Sequel::default()
+        ..FollowingOutput::default()
     };
     let mut named = 0;
-    for entry in entries.iter().rev() {
-        if (sequel.weight > FATAL_REACH || named >= MAX_NAMED) && !entry.is_crash() {
+    for block in blocks.iter().rev() {
+        if (following.weight > FATAL_REACH || named >= MAX_NAMED) && !block.is_crash() {
             continue;
         }
-        let event = Event::read_with(context.rules, lines, entry);
-        let is_signalled = event.cues.has(Cue::Signalled) && !event.cues.has(Cue::FalseSignal);
-        let is_outlived =
-            sequel.has_restarted || sequel.seconds_since(&event) > Some(LONGEST_GRACE_SECONDS);
-        if is_signalled && !is_outlived && event.rank().is_none() && event.rule.is_none() {
+        let record = LogRecord::read_with(options.rules, lines, block);
+        let is_signalled =
+            record.markers.has(Marker::Signalled) && !record.markers.has(Marker::FalseSignal);
+        let is_outlived = following.has_restarted
+            || following.seconds_since(&record) > Some(LONGEST_GRACE_SECONDS);
+        if is_signalled && !is_outlived && record.rank().is_none() && record.policy_match.is_none()
+        {
             // Whatever broke while the program was closing down didn't make it close down.
-            suspects.clear();
+            candidates.clear();
             named = 0;
-            (sequel.has_stop, sequel.has_death, sequel.starved_at) = (true, false, None);
-            sequel.stop_clock = event.clock;
+            (
+                following.has_stop,
+                following.has_death,
+                following.starved_at,
+            ) = (true, false, None);
+            following.stop_clock = record.clock;
             continue;
         }
         let (weight, precedes_stop, precedes_death) = (
-            sequel.weight_after(&event),
-            sequel.has_stop && !sequel.has_death && !sequel.signals_itself_after(&event),
-            sequel.has_death,
+            following.weight_after(&record),
+            following.has_stop && !following.has_death && !following.signals_itself_after(&record),
+            following.has_death,
         );
-        sequel.add(&event);
-        let is_echo = event.cues.has(Cue::Aftermath)
-            && event.rank() <= Some(Rank::Guess)
-            && event.rule.is_none()
-            && event.severity < Severity::Crash;
+        following.add(&record);
+        let is_echo = record.markers.has(Marker::Aftermath)
+            && record.rank() <= Some(Rank::Guess)
+            && record.policy_match.is_none()
+            && record.severity < Severity::Crash;
         if let Some(weight) = weight.filter(|_| !is_echo) {
-            named +=
-                usize::from(event.severity >= Severity::Error && event.rank() > Some(Rank::Vague));
-            suspects.push(Suspect {
-                event,
-                line: entry.lines.start,
-                sequel: weight,
+            named += usize::from(
+                record.severity >= Severity::Error && record.rank() > Some(Rank::Vague),
+            );
+            candidates.push(Candidate {
+                record,
+                line: block.lines.start,
+                output_after: weight,
                 precedes_stop,
                 precedes_death,
             });
         }
     }
-    without_cleanup(suspects)
+    without_cleanup(candidates)
 }
 
 /// A failure to tidy up counts only where nothing before it names a cause.
-fn without_cleanup(mut suspects: Vec<Suspect<'_>>) -> Vec<Suspect<'_>> {
-    let is_cause = |it: &&Suspect| {
-        let is_named = it.event.rank() >= Some(Rank::Vague) || it.event.exception.is_some();
+fn without_cleanup(mut candidates: Vec<Candidate<'_>>) -> Vec<Candidate<'_>> {
+    let is_cause = |it: &&Candidate| {
+        let is_named = it.record.rank() >= Some(Rank::Vague) || it.record.exception.is_some();
         it.is(Severity::Error) && is_named && !it.is_cleanup()
     };
-    if let Some((line, sequel)) = suspects
+    if let Some((line, following)) = candidates
         .iter()
         .find(is_cause)
-        .map(|it| (it.line, it.sequel))
+        .map(|it| (it.line, it.output_after))
     {
-        suspects.retain(|it| {
-            it.line <= line || sequel > it.sequel + EXPLAINING_REACH || !it.is_cleanup()
+        candidates.retain(|it| {
+            it.line <= line || following > it.output_after + EXPLAINING_REACH || !it.is_cleanup()
         });
     }
-    suspects
+    candidates
 }
 
-impl Suspect<'_> {
+impl Candidate<'_> {
     pub fn is(&self, at_least: Severity) -> bool {
-        self.event.severity >= at_least
+        self.record.severity >= at_least
     }
 
     pub fn is_firm(&self) -> bool {
-        self.event.rank() > Some(Rank::Vague)
+        self.record.rank() > Some(Rank::Vague)
     }
 
     fn is_cleanup(&self) -> bool {
         let is_hook = |frame: &Frame| frame.function.to_ascii_lowercase().contains("shutdownhook");
-        self.event.severity < Severity::Crash
-            && self.event.rule.is_none()
-            && (self.event.cues.has(Cue::Cleanup) || self.event.frames.iter().any(is_hook))
+        self.record.severity < Severity::Crash
+            && self.record.policy_match.is_none()
+            && (self.record.markers.has(Marker::Cleanup) || self.record.frames.iter().any(is_hook))
     }
 
     /// Whether this is a warning of something that programs don't get by without. They warn of
     /// missing files, settings and rights all the time, and carry on.
     pub fn is_ominous(&self) -> bool {
         use Reason::*;
-        let id = self.event.signature_id();
+        let id = self.record.rule_id();
         let is_vital = matches!(id, Some("membership" | "data-version" | "threads"))
             || matches!(
-                self.event.reason(),
+                self.record.reason(),
                 Some(
                     ConnectionFailed
                         | DnsFailure
@@ -300,6 +315,6 @@ impl Suspect<'_> {
                         | WrongArchitecture
                 )
             );
-        self.event.severity == Severity::Warning && self.is_firm() && is_vital
+        self.record.severity == Severity::Warning && self.is_firm() && is_vital
     }
 }

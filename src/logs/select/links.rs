@@ -1,19 +1,19 @@
 //! Whether one error accounts for another.
 
-use super::suspects::{EXPLAINING_REACH, RECORD_WEIGHT, Suspect};
+use super::candidates::{Candidate, EXPLAINING_REACH, RECORD_WEIGHT};
 use crate::{
     api::Reason::*,
     logs::{
-        event::{Event, Severity},
         gist::gist,
         phrases::contains_any,
-        signatures::Rank,
+        record::{LogRecord, Severity},
+        rules::Rank,
     },
 };
 
 /// A death with a story of its own isn't explained by whatever error came before it. It must say
 /// that something failed, or speak of the same thing.
-pub fn can_explain(suspect: &Suspect, death: &Suspect) -> bool {
+pub fn can_explain(candidate: &Candidate, death: &Candidate) -> bool {
     #[rustfmt::skip]
     const GIVING_UP: &[&str] = &[
         "fail*", "unable to", "cannot", "can't", "could not", "couldn't", "exit*", "abort*",
@@ -24,72 +24,72 @@ pub fn can_explain(suspect: &Suspect, death: &Suspect) -> bool {
     const BAD_VALUE: &[&str] = &["valueerror", "*argumentexception", "*formatexception"];
     // A logger puts its own words above the exception that it caught. Only these runtimes mark
     // the uncaught ones, so that the two can be told apart.
-    let introduces = suspect.line + 1 == death.line
-        && suspect.event.is_record
-        && matches!(death.event.runtime, Some("jvm" | "dotnet"))
-        && death.event.severity == Severity::Error
+    let introduces = candidate.line + 1 == death.line
+        && candidate.record.has_header
+        && matches!(death.record.runtime, Some("jvm" | "dotnet"))
+        && death.record.severity == Severity::Error
         && !death.is_firm();
-    if std::ptr::eq(suspect, death) || suspect.is(Severity::Fatal) || introduces {
+    if std::ptr::eq(candidate, death) || candidate.is(Severity::Fatal) || introduces {
         return true;
     }
-    let is_vague = death.event.rank() == Some(Rank::Vague);
-    if !death.is_firm() && has_moved_on(suspect, death) {
-        return are_alike(suspect, death);
+    let is_vague = death.record.rank() == Some(Rank::Vague);
+    if !death.is_firm() && has_moved_on(candidate, death) {
+        return are_alike(candidate, death);
     }
-    let Some(exception) = death.event.exception else {
+    let Some(exception) = death.record.exception else {
         return true;
     };
-    let said = gist(&death.event.messages[exception].text).to_ascii_lowercase();
+    let said = gist(&death.record.messages[exception].text).to_ascii_lowercase();
     let gives_up = contains_any(&said, GIVING_UP) && !contains_any(&said, BAD_VALUE);
-    is_vague || (gives_up && !death.is_firm()) || shares_a_word(&said, &suspect.event)
+    is_vague || (gives_up && !death.is_firm()) || shares_a_word(&said, &candidate.record)
 }
 
-/// The program carried on after `suspect`, and then stopped at a step of another kind.
-fn has_moved_on(suspect: &Suspect, death: &Suspect) -> bool {
+/// The program carried on after `candidate`, and then stopped at a step of another kind.
+fn has_moved_on(candidate: &Candidate, death: &Candidate) -> bool {
     let is_about_files = matches!(
-        suspect.event.reason(),
+        candidate.record.reason(),
         Some(FileNotFound | PermissionDenied)
     );
-    let is_other_step = match death.event.reason() {
-        Some(InvalidConfig) => death.event.rank() == Some(Rank::Vague),
+    let is_other_step = match death.record.reason() {
+        Some(InvalidConfig) => death.record.rank() == Some(Rank::Vague),
         Some(AuthFailed | TlsFailure | DeviceUnavailable) => true,
-        Some(UnhandledError) => !suspect.is(Severity::Error),
+        Some(UnhandledError) => !candidate.is(Severity::Error),
         Some(ConnectionFailed) => is_about_files,
-        Some(BadState) => suspect.event.reason() == Some(&FileNotFound),
+        Some(BadState) => candidate.record.reason() == Some(&FileNotFound),
         _ => false,
     };
-    let has_started = suspect.event.is_a_tools() && death.event.is_record;
+    let has_started = candidate.record.is_a_tools() && death.record.has_header;
     is_other_step
-        && (suspect.sequel > death.sequel || has_started)
-        && suspect.event.reason() != death.event.reason()
+        && (candidate.output_after > death.output_after || has_started)
+        && candidate.record.reason() != death.record.reason()
 }
 
-/// Whether `culprit`, though it names a cause, is only what came of `origin`.
-pub fn brought_about(origin: &Suspect, culprit: &Suspect) -> bool {
+/// Whether `winner`, though it names a cause, is only what came of `origin`.
+pub fn brought_about(origin: &Candidate, winner: &Candidate) -> bool {
     const MAKING: &[&str] = &["creat*", "mkdir", "touch", "write", "writing", "cp:", "ln:"];
-    let distance = origin.sequel.saturating_sub(culprit.sequel);
-    if origin.line >= culprit.line || distance > EXPLAINING_REACH {
+    let distance = origin.output_after.saturating_sub(winner.output_after);
+    if origin.line >= winner.line || distance > EXPLAINING_REACH {
         return false;
     }
     let is_error = origin.is(Severity::Error);
-    let id = culprit.event.signature_id();
+    let id = winner.record.rule_id();
     if !origin.is_firm() {
         // Many runtimes abort to exit, so even a vague complaint says more.
-        let is_complaint = (origin.event.rank() == Some(Rank::Vague)
-            || origin.is(Severity::Uncaught) && origin.event.exception.is_some())
-            && origin.event.reason() != Some(&NativeCrash);
+        let is_complaint = (origin.record.rank() == Some(Rank::Vague)
+            || origin.is(Severity::Uncaught) && origin.record.exception.is_some())
+            && origin.record.reason() != Some(&NativeCrash);
         return id == Some("abort") && is_complaint && is_error && distance == 0;
     }
     let says_how = matches!(id, Some("refused" | "unreachable"));
     let was_making = || {
-        let mut said = origin.event.messages.iter();
+        let mut said = origin.record.messages.iter();
         said.any(|said| contains_any(&said.text.to_ascii_lowercase(), MAKING))
     };
     // An exception that names no cause is often a thread's answer to running out.
-    if culprit.event.clue.is_none() {
-        return is_error && origin.event.reason() == Some(&OutOfMemory);
+    if winner.record.matched.is_none() {
+        return is_error && origin.record.reason() == Some(&OutOfMemory);
     }
-    match origin.event.reason().zip(culprit.event.reason()) {
+    match origin.record.reason().zip(winner.record.reason()) {
         // A file that could not be made is missing a moment later.
         Some((PermissionDenied | DiskFull, FileNotFound)) => {
             is_error && distance == 0 && was_making()
@@ -109,26 +109,26 @@ pub fn brought_about(origin: &Suspect, culprit: &Suspect) -> bool {
         Some((_, UnhandledError)) => {
             is_error
                 && distance == 0
-                && culprit
-                    .event
+                && winner
+                    .record
                     .messages
                     .iter()
                     .any(|it| it.text.contains("{badmatch,{error,"))
         }
         // A pool or a client gives up waiting, and only its attempts said why.
         Some((DnsFailure | AuthFailed | TlsFailure, ConnectionFailed)) => {
-            !says_how && ((is_error && distance == 0) || are_alike(origin, culprit))
+            !says_how && ((is_error && distance == 0) || are_alike(origin, winner))
         }
         _ => false,
     }
 }
 
-pub fn are_alike(one: &Suspect, other: &Suspect) -> bool {
-    let mut said = other.event.messages.iter();
-    said.any(|said| shares_a_word(&gist(&said.text), &one.event))
+pub fn are_alike(one: &Candidate, other: &Candidate) -> bool {
+    let mut said = other.record.messages.iter();
+    said.any(|said| shares_a_word(&gist(&said.text), &one.record))
 }
 
-fn shares_a_word(text: &str, event: &Event) -> bool {
+fn shares_a_word(text: &str, record: &LogRecord) -> bool {
     const SHORTEST_TELLING_WORD: usize = 5;
     #[rustfmt::skip]
     const COMMON: &[&str] =
@@ -142,7 +142,7 @@ fn shares_a_word(text: &str, event: &Event) -> bool {
             .collect()
     };
     let said = words(text);
-    let mut others = event
+    let mut others = record
         .messages
         .iter()
         .flat_map(|message| words(&message.text));

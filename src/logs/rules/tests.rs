@@ -1,6 +1,6 @@
 use super::*;
 
-/// Each signature's id, match and near miss.
+/// Each rule's id, match and near miss.
 fn examples() -> Vec<[&'static str; 3]> {
     let blocks = include_str!("examples.txt").split("\n\n").skip(1);
     let parse = |block: &'static str| match block.lines().collect::<Vec<_>>()[..] {
@@ -15,12 +15,12 @@ fn examples() -> Vec<[&'static str; 3]> {
 }
 
 fn matched(message: &str) -> Option<&'static str> {
-    best_match(message, &message.to_ascii_lowercase()).map(|(signature, _)| signature.id)
+    best_match(message, &message.to_ascii_lowercase()).map(|(rule, _)| rule.id)
 }
 
 #[test]
-fn every_signature_has_one_example() {
-    let mut ids: Vec<&str> = all().map(|signature| signature.id).collect();
+fn every_rule_has_one_example() {
+    let mut ids: Vec<&str> = all().map(|rule| rule.id).collect();
     let mut covered: Vec<&str> = examples().iter().map(|[id, ..]| *id).collect();
     ids.sort_unstable();
     covered.sort_unstable();
@@ -29,7 +29,7 @@ fn every_signature_has_one_example() {
 }
 
 #[test]
-fn each_signature_takes_its_match_and_leaves_its_near_miss() {
+fn each_rule_takes_its_match_and_leaves_its_near_miss() {
     let mut wrong = Vec::new();
     for [id, hit, miss] in examples() {
         wrong.extend((matched(hit) != Some(id)).then(|| (id, hit, matched(hit))));
@@ -42,7 +42,7 @@ fn each_signature_takes_its_match_and_leaves_its_near_miss() {
 /// reason always takes its messages.
 #[test]
 fn every_phrase_gives_its_rows_reason() {
-    const SUBJECTS: &[&str] = &["", "SHOP_URL", "--shop", "/etc/shop.db", "db:5432"];
+    const TARGETS: &[&str] = &["", "SHOP_URL", "--shop", "/etc/shop.db", "db:5432"];
     let spelled = |phrase: &str| {
         let words = phrase.trim_matches(['^', '$']).replace('*', "~");
         match (phrase.starts_with('^'), phrase.ends_with('$')) {
@@ -57,13 +57,13 @@ fn every_phrase_gives_its_rows_reason() {
         let contexts: Vec<String> = contexts.map(|it| it.replace('*', "~")).collect();
         for phrase in row.phrases {
             let (start, end) = spelled(phrase);
-            let gives_reason_about = |context: &str, subject: &str| {
-                let message = format!("{start}{context} {subject}{end}");
+            let gives_reason_about = |context: &str, target: &str| {
+                let message = format!("{start}{context} {target}{end}");
                 best_match(&message, &message.to_ascii_lowercase())
                     .is_some_and(|(found, _)| found.reason == row.reason)
             };
             let gives_reason =
-                |context: &str| SUBJECTS.iter().any(|it| gives_reason_about(context, it));
+                |context: &str| TARGETS.iter().any(|it| gives_reason_about(context, it));
             if !gives_reason("") && !contexts.iter().any(|it| gives_reason(it)) {
                 dead.push((row.id, *phrase));
             }

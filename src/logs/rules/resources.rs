@@ -1,10 +1,10 @@
 //! Memory, kernel limits and devices.
 
-use super::{Rank::*, Signature, row};
+use super::{Rank::*, Rule, row};
 use crate::api::Reason::*;
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("heap", OutOfMemory, Exact, "The heap is full").any(&[
         "java heap space", "gc overhead limit exceeded", "outofmemoryerror: metaspace",
         "javascript heap out of memory", "reached heap limit", "allowed memory size of",

@@ -1,10 +1,10 @@
 //! Files, rights and disks.
 
-use super::{Rank::*, Signature, row};
-use crate::{api::Reason::*, logs::subject::Subject::*};
+use super::{Rank::*, Rule, row};
+use crate::{api::Reason::*, logs::target::TargetKind::*};
 
 #[rustfmt::skip]
-pub static ROWS: &[Signature] = &[
+pub static ROWS: &[Rule] = &[
     row("no-such-file", FileNotFound, Plain, "File not found").naming(Path).any(&[
         "no such file or directory", "no such file", "enoent", "filenotfounderror",
         "filenotfoundexception", "nosuchfileexception", "directorynotfoundexception",

@@ -6,15 +6,15 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::suspects::SURVIVAL_SECONDS;
+use super::candidates::SURVIVAL_SECONDS;
 use crate::logs::{
-    Context,
-    cues::{Cue, Cues},
-    entry::{self, Entry},
-    event::{Event, Severity},
+    Options,
+    block::{self, Block},
     framing::Line,
+    header,
+    markers::{Marker, Markers},
     phrases::contains_any,
-    record,
+    record::{LogRecord, Severity},
     text::head,
     trace::python_entry_point,
 };
@@ -47,12 +47,12 @@ pub enum Proof {
     UncaughtTrace,
 }
 
-/// What matters here of an entry. There can be tens of thousands, so its text isn't kept.
+/// What matters here of a block. There can be tens of thousands, so its text isn't kept.
 struct Output<'a> {
     severity: Severity,
-    cues: Cues,
+    markers: Markers,
     is_a_tools: bool,
-    entry: &'a Entry,
+    block: &'a Block,
     line: &'a Line<'a>,
     /// Its first line or, for a trace that a logger printed, the record above it.
     heading: &'a Line<'a>,
@@ -81,21 +81,21 @@ pub fn ends_soon_after(lines: &[Line], ended_at: Option<Timestamp>) -> bool {
 pub fn without_late_output<'a>(
     framed: &[Line],
     lines: &[&'a str],
-    context: &Context,
+    options: &Options,
 ) -> Option<Late<'a>> {
-    let has_failed = has_failed(context.exit_code);
-    if (context.exit_code.is_some() && !has_failed) || !ends_soon_after(framed, context.ended_at) {
+    let has_failed = has_failed(options.exit_code);
+    if (options.exit_code.is_some() && !has_failed) || !ends_soon_after(framed, options.ended_at) {
         return None;
     }
-    let proof_in_trace = |it: &Output| match python_entry_point(lines, it.entry.trace.as_ref()?) {
-        _ if it.entry.is_crash() => Some(Proof::UncaughtTrace),
-        _ if !matches!(context.exit_code, None | Some(1)) => None,
+    let proof_in_trace = |it: &Output| match python_entry_point(lines, it.block.trace.as_ref()?) {
+        _ if it.block.is_crash() => Some(Proof::UncaughtTrace),
+        _ if !matches!(options.exit_code, None | Some(1)) => None,
         Some("_run_module_as_main") => Some(Proof::UncaughtTrace),
         Some("<module>") if !it.is_logged() => Some(Proof::TopLevelTrace),
         _ => None,
     };
-    let entries = entry::last_entries(lines, IN_FLIGHT_BYTES / 2);
-    let ending = read_ending(framed, lines, &entries, context);
+    let blocks = block::last_blocks(lines, IN_FLIGHT_BYTES / 2);
+    let ending = read_ending(framed, lines, &blocks, options);
     let is_error = |it: &Output| it.severity >= Severity::Error;
     // Errors that were survived can be late too.
     let crash = ending
@@ -134,8 +134,8 @@ pub fn without_late_output<'a>(
     }
 
     let is_late = |it: &Output| {
-        let has = |cue| it.cues.has(cue);
-        let is_farewell = has(Cue::WindingDown) || has(Cue::Aftermath);
+        let has = |marker| it.markers.has(marker);
+        let is_farewell = has(Marker::WindingDown) || has(Marker::Aftermath);
         let may_be_late = match error.line.is_stderr.zip(it.line.is_stderr) {
             Some((one, other)) => one != other,
             None => in_trace.is_some() || it.may_predate(error, is_stamped),
@@ -143,40 +143,40 @@ pub fn without_late_output<'a>(
         may_be_late && !is_farewell
     };
     let kept = after.iter().rev().filter(|it| !is_late(it));
-    let kept = kept.flat_map(|it| &lines[it.entry.lines.clone()]);
+    let kept = kept.flat_map(|it| &lines[it.block.lines.clone()]);
     let kept: Vec<&str> = lines[..error.end()].iter().chain(kept).copied().collect();
     (kept.len() < lines.len()).then_some(Late { lines: kept, proof })
 }
 
-/// The entries that can have been on their way at the end, newest first, back to a grave error.
+/// The blocks that can have been on their way at the end, newest first, back to a grave error.
 fn read_ending<'a>(
     framed: &'a [Line],
     lines: &[&'a str],
-    entries: &'a [Entry],
-    context: &Context,
+    blocks: &'a [Block],
+    options: &Options,
 ) -> Vec<Output<'a>> {
     let mut ending = Vec::new();
     let (mut bytes, mut has_error) = (0, false);
-    for entry in entries.iter().rev() {
-        let start = entry.lines.start;
-        let is_logged = entry.trace.is_some()
-            && lines[..start].last().and_then(|it| record::level(it)) >= Some(record::Level::Error);
-        let event = Event::read_with(context.rules, lines, entry);
+    for block in blocks.iter().rev() {
+        let start = block.lines.start;
+        let is_logged = block.trace.is_some()
+            && lines[..start].last().and_then(|it| header::level(it)) >= Some(header::Level::Error);
+        let record = LogRecord::read_with(options.rules, lines, block);
         let output = Output {
-            severity: event.severity,
-            cues: event.cues,
-            is_a_tools: event.is_a_tools(),
-            entry,
+            severity: record.severity,
+            markers: record.markers,
+            is_a_tools: record.is_a_tools(),
+            block,
             line: &framed[start],
             heading: &framed[start - usize::from(is_logged)],
         };
         let is_past = has_error && output.timing(framed, MOMENT) != Timing::Moments;
-        if is_past || output.cues.has(Cue::Signalled) {
+        if is_past || output.markers.has(Marker::Signalled) {
             break;
         }
         let severity = output.severity;
         has_error |= severity >= Severity::Error;
-        bytes += size(&lines[entry.lines.clone()]);
+        bytes += size(&lines[block.lines.clone()]);
         ending.push(output);
         if severity >= Severity::Uncaught || bytes > IN_FLIGHT_BYTES {
             break;
@@ -191,7 +191,7 @@ fn size(lines: &[&str]) -> usize {
 
 impl Output<'_> {
     fn end(&self) -> usize {
-        self.entry.lines.end
+        self.block.lines.end
     }
 
     fn is_logged(&self) -> bool {
@@ -204,12 +204,12 @@ impl Output<'_> {
     }
 
     fn clock(&self) -> Option<u32> {
-        record::clock(&self.heading.text).or(self.heading.clock)
+        header::clock(&self.heading.text).or(self.heading.clock)
     }
 
     fn timing(&self, framed: &[Line], allowed: SignedDuration) -> Timing {
         let last = framed.last().and_then(|line| line.arrived);
-        let count = i32::try_from(framed.len() - self.entry.lines.start).unwrap_or(i32::MAX);
+        let count = i32::try_from(framed.len() - self.block.lines.start).unwrap_or(i32::MAX);
         match self.line.arrived.zip(last) {
             None => Timing::Unstamped,
             Some((then, last)) if last.duration_since(then) <= allowed + LINE_TIME * count => {
@@ -222,17 +222,17 @@ impl Output<'_> {
     /// Whether this error, though it is no uncaught trace, can be the program's last word.
     fn may_be_last(&self, after: &[Output], rest: &[&str], is_stamped: bool) -> bool {
         let goes_on = |it: &Output| {
-            let has = |cue| it.cues.has(cue);
-            has(Cue::Starting) || has(Cue::Recovered)
+            let has = |marker| it.markers.has(marker);
+            has(Marker::Starting) || has(Marker::Recovered)
         };
         let names_a_command = self.line.text.split_once(": ").is_some_and(|(name, _)| {
-            !name.contains([' ', '.']) && record::level_named(name).is_none()
+            !name.contains([' ', '.']) && header::level_named(name).is_none()
         });
         let is_a_helpers = names_a_command
             && self.severity == Severity::Error
             && after.iter().any(|it| it.clock().is_some())
             && after.iter().any(goes_on);
-        if self.cues.has(Cue::Retrying) {
+        if self.markers.has(Marker::Retrying) {
             false
         } else if self.is_a_tools || is_a_helpers {
             // Entrypoint scripts go on past their commands' complaints all the time.
@@ -262,7 +262,7 @@ impl Output<'_> {
         let shares_logger = self.header().is_some() && self.header() == error.header();
         match (is_stamped, is_fatal) {
             (true, true) => true,
-            (false, false) => !shares_logger && !self.cues.has(Cue::Recovered),
+            (false, false) => !shares_logger && !self.markers.has(Marker::Recovered),
             _ => !shares_logger,
         }
     }
@@ -270,12 +270,12 @@ impl Output<'_> {
     fn header(&self) -> Option<Header> {
         const LEVEL_BYTES: usize = 4;
         let text = &*self.heading.text;
-        if self.heading.clock.is_some() || record::is_record(text) {
+        if self.heading.clock.is_some() || header::has_header(text) {
             return Some(Header::Time);
         }
         // Any program may start a message with `Error:`.
         let is_upper = !head(text, LEVEL_BYTES).contains(char::is_lowercase);
-        record::level(text)?;
+        header::level(text)?;
         (text.starts_with('[').then_some(Header::Bracket)).or(is_upper.then_some(Header::Level))
     }
 }

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use super::phrases::PhraseSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cue {
+pub enum Marker {
     /// Something went wrong.
     Failure,
     /// The program can't go on.
@@ -41,8 +41,8 @@ pub enum Cue {
 }
 
 #[rustfmt::skip]
-const PHRASES: &[(Cue, &[&str])] = &[
-    (Cue::Failure, &[
+const PHRASES: &[(Marker, &[&str])] = &[
+    (Marker::Failure, &[
         "*error", "errors", "*exception", "err=", "errno", "fail", "failed", "fails", "failure",
         "cannot", "can not", "can't", "could not", "couldn't", "unable to", "invalid", "denied",
         "refused", "not found", "missing", "must", "required", "unknown", "unrecognized", "illegal",
@@ -59,7 +59,7 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "you can only", "syntax error", "requires", "there is no", "refusing to",
         "does not appear to be", "is locked", "low-disk space", "deadline exceeded",
     ]),
-    (Cue::Fatal, &[
+    (Marker::Fatal, &[
         "fatal error", "fatal exception", "fatal:", "unrecoverable", "aborting", "aborted",
         "unhandled exception", "unhandled error", "unhandled rejection", "unhandledrejection",
         "uncaught", "uncaughtexception", "failed to start", "unable to start", "cannot start",
@@ -80,7 +80,7 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "application failed to start", "spawnerr:", "execution halted", "shutting down because",
         "unhandledpromiserejection:", "failed to execute action",
     ]),
-    (Cue::Tolerated, &[
+    (Marker::Tolerated, &[
         "ignoring", "ignored", "skipping", "continuing", "falling back", "fall back to",
         "fallback to", "using default*", "using the default*", "will use default*", "defaulting to",
         "non-fatal", "nonfatal", "not fatal", "safe to ignore", "safely ignore", "can ignore",
@@ -96,7 +96,7 @@ const PHRASES: &[(Cue, &[&str])] = &[
         ", disabling", ". * disabled$", ". * disabled.", ", running in * mode", ", running without",
         "^debconf:",
     ]),
-    (Cue::Harmless, &[
+    (Marker::Harmless, &[
         "crit supervisor is running as root", "http: panic serving", "tls handshake error from",
         ", client: *, server:", "] fatal:  password authentication failed",
         "] fatal:  role * does not exist", "] fatal:  the database system is",
@@ -133,16 +133,16 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "^s6-sudoc:", "from unknown[", "no auth attempts in", "in incoming packet from",
         "network unreachable resolving", "stopping peer for error",
     ]),
-    (Cue::Retrying, &[
+    (Marker::Retrying, &[
         "retrying", "will retry", "retry in", "retry after", "trying again", "will try again",
         "reconnecting", "still connecting", "waiting for", "backing off", "requeu*",
     ]),
-    (Cue::Advice, &[
+    (Marker::Advice, &[
         "make sure", "please", "ensure that", "check that", "check if", "check whether",
         "verify that", "if you", "you can", "you may", "you must", "you should", "should be",
         "must be", "before starting", "^stop the", "^is the", "?$", "^hint:", "^npm notice",
     ]),
-    (Cue::Recovered, &[
+    (Marker::Recovered, &[
         "ready to accept connections", "ready for connections", "ready to handle connections",
         "ready to serve", "successfully connected", "connected successfully", "connected to",
         "connection established", "connection restored", "connection succeeded", "reconnected",
@@ -162,8 +162,8 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "consuming messages", "mongodb connected", "redis connected", "successfully resumed",
         "attempt * succeeded", "established new * connection", "server connected", "status=sent",
     ]),
-    (Cue::Starting, &["starting", "booting", "initializing", "ready for start up"]),
-    (Cue::Signalled, &[
+    (Marker::Starting, &["starting", "booting", "initializing", "ready for start up"]),
+    (Marker::Signalled, &[
         "received sigterm", "received a sigterm", "received sigint", "received sigquit",
         "sigterm received", "sigterm signal received", "sigint received", "caught sigterm",
         "got sigterm", "sigterm: shutting", "caught sigwinch", "received signal * sigterm",
@@ -191,12 +191,12 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "received signal=term*", "worker: warm shutdown", "going into lameduck mode",
         "signal: sigterm", "exited with code 143",
     ]),
-    (Cue::Starved, &[
+    (Marker::Starved, &[
         "caches to sync", "cache to be synced", "cache to sync", "wait for cache sync",
         "failed to sync * cache*", "unable to sync cache*", "failed to sync *v1*",
         "informer to sync", "informers to sync", "cache sync fail*", "failed to sync cache*",
     ]),
-    (Cue::Cleanup, &[
+    (Marker::Cleanup, &[
         "failed to shutdown", "failed to shut down", "failed to close", "failed to stop",
         "error shutting down", "error closing", "error stopping", "error while closing",
         "error while stopping", "error while shutting down", "during shutdown", "during cleanup",
@@ -207,24 +207,24 @@ const PHRASES: &[(Cue, &[&str])] = &[
         "^cat: *.log", "failed to deregister", "failed to unregister", "failed to release lock",
         "error while emitting", "crash report to", "*.hprof",
     ]),
-    (Cue::Guesses, &[
+    (Marker::Guesses, &[
         "common causes:$", "possible causes:$", "possible reasons:$", "possible solutions:$",
         "possible causes are:$", "possible reasons are:$", "things to check:$", "troubleshooting:$",
         "due to the following:$", "one of the following reasons:$", "this usually means:$",
         "this could mean:$", "may be caused by:$", "can be caused by:$", "could be caused by:$",
         "likely causes:$", "possible fixes:$",
     ]),
-    (Cue::Frame, &[
+    (Marker::Frame, &[
         " @ 0x*", "*+0x*", " +0x*", "^/*.go:*",
     ]),
-    (Cue::FalseSignal, &["shutdown signal received, waiting for all workers"]),
-    (Cue::WindingDown, &[
+    (Marker::FalseSignal, &["shutdown signal received, waiting for all workers"]),
+    (Marker::WindingDown, &[
         "shutting down", "shut down", "shutdown*", "stopping", "stopped", "closing", "closed",
         "exiting", "exit", "terminating", "terminated", "cancelled", "canceled", "destroy*",
         "cleaning up", "cleanup", "sending sig*", "waiting for * to finish", "workers finished",
         "wait completed", "unregister*", "deregister*", "disconnect*", "draining", "goodbye",
     ]),
-    (Cue::Aftermath, &[
+    (Marker::Aftermath, &[
         "worker failed to boot", "haltserver", "worker (pid:* exited", "exited with code",
         "exited with status", "exit status", "exit code", "exited: ", "spawned: ", "gave up: ",
         "entered running state", "crash dump is being written", "app crashed", "npm err!*",
@@ -241,46 +241,49 @@ const PHRASES: &[(Cue, &[&str])] = &[
     ]),
 ];
 
-static CUES: LazyLock<PhraseSet<Cue>> = LazyLock::new(|| {
+static MARKERS: LazyLock<PhraseSet<Marker>> = LazyLock::new(|| {
     let rows = PHRASES.iter();
-    let phrases = rows.flat_map(|&(cue, phrases)| phrases.iter().map(move |&phrase| (phrase, cue)));
+    let phrases =
+        rows.flat_map(|&(marker, phrases)| phrases.iter().map(move |&phrase| (phrase, marker)));
     PhraseSet::new(phrases)
 });
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Cues(u32);
+pub struct Markers(u32);
 
-impl Cues {
-    /// Adds the cues in `lower`, which must be lower case.
+impl Markers {
+    /// Adds the markers in `lower`, which must be lower case.
     pub fn with(self, lower: &str) -> Self {
-        let meant = CUES.find(lower).filter(|(cue, span)| {
-            !is_denied(*cue, &lower[..span.start]) && !is_in_a_name(*cue, lower, span)
+        let meant = MARKERS.find(lower).filter(|(marker, span)| {
+            !is_denied(*marker, &lower[..span.start]) && !is_in_a_name(*marker, lower, span)
         });
-        Self(meant.fold(self.0, |set, (cue, _)| set | 1 << cue as u32))
+        Self(meant.fold(self.0, |set, (marker, _)| set | 1 << marker as u32))
     }
 
-    pub fn has(self, cue: Cue) -> bool {
-        self.0 & 1 << cue as u32 != 0
+    pub fn has(self, marker: Marker) -> bool {
+        self.0 & 1 << marker as u32 != 0
     }
 }
 
 /// `--ignored-paths` and `/data/skipped/` say nothing of how the program fares.
-fn is_in_a_name(cue: Cue, lower: &str, span: &Range<usize>) -> bool {
+fn is_in_a_name(marker: Marker, lower: &str, span: &Range<usize>) -> bool {
     let (words, after) = (&lower[span.clone()], &lower[span.end..]);
     let is_joined =
         |joints: &[char]| lower[..span.start].ends_with(joints) || after.starts_with(joints);
-    matches!(cue, Cue::Tolerated | Cue::Retrying | Cue::Starting)
-        && !words.contains(' ')
+    matches!(
+        marker,
+        Marker::Tolerated | Marker::Retrying | Marker::Starting
+    ) && !words.contains(' ')
         && is_joined(&['-', '_', '/'])
 }
 
 /// "Timed out waiting for" is the end of the waiting, and "not connected to" is no recovery.
-fn is_denied(cue: Cue, before: &str) -> bool {
-    let denials: &[&str] = match cue {
-        Cue::Retrying => &[
+fn is_denied(marker: Marker, before: &str) -> bool {
+    let denials: &[&str] = match marker {
+        Marker::Retrying => &[
             "not ", "out ", "gave up ", "failed ", "error ", "while ", "after ",
         ],
-        Cue::Recovered => &["not ", "no longer ", "never ", "stopped ", "nothing "],
+        Marker::Recovered => &["not ", "no longer ", "never ", "stopped ", "nothing "],
         _ => &[],
     };
     denials.iter().any(|denial| before.ends_with(denial))

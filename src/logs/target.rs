@@ -18,7 +18,7 @@ const PLACEHOLDER: &str = "zredactedz";
 const UPPER_PLACEHOLDER: &str = "ZREDACTEDZ";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Subject {
+pub enum TargetKind {
     Address,
     Host,
     Port,
@@ -33,28 +33,32 @@ pub enum Subject {
     Lease,
 }
 
-/// One way that errors write a subject.
+/// One way that errors write a target.
 struct Form {
-    subjects: &'static [Subject],
+    targets: &'static [TargetKind],
     source: &'static str,
-    /// Builds the subject from the groups.
+    /// Builds the target from the groups.
     template: &'static str,
     regex: OnceLock<Regex>,
 }
 
-const fn form(subjects: &'static [Subject], source: &'static str, template: &'static str) -> Form {
+const fn form(
+    targets: &'static [TargetKind],
+    source: &'static str,
+    template: &'static str,
+) -> Form {
     let regex = OnceLock::new();
     Form {
-        subjects,
+        targets,
         source,
         template,
         regex,
     }
 }
 
-use Subject::*;
+use TargetKind::*;
 
-/// For each subject, the first form that matches is used.
+/// For each target, the first form that matches is used.
 #[rustfmt::skip]
 static FORMS: [Form; 39] = [
     form(&[Host], r#"(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|[Uu]nknown (?:MySQL )?(?:server )?host|host name|in upstream|getaddrinfo for|resolve(?: host(?:name)?| address)?:?) ['"(]?([A-Za-z0-9_][A-Za-z0-9_.-]*[A-Za-z0-9])(?:['":)]|$| on | failed| in )"#, "$1"),
@@ -98,18 +102,18 @@ static FORMS: [Form; 39] = [
     form(&[Kind], r"server APIs: ([^ :]+)", "$1"),
 ];
 
-impl Subject {
-    /// The subject in `text` that is nearest to the byte at `focus`.
+impl TargetKind {
+    /// The target in `text` that is nearest to the byte at `focus`.
     pub fn find(self, text: &str, focus: usize) -> Option<String> {
         let placeholder = match self {
             Variable => UPPER_PLACEHOLDER,
             _ => PLACEHOLDER,
         };
-        let subject = self.find_in_plain(&text.replace(REDACTED, placeholder), focus)?;
-        Some(subject.replace(placeholder, REDACTED))
+        let target = self.find_in_plain(&text.replace(REDACTED, placeholder), focus)?;
+        Some(target.replace(placeholder, REDACTED))
     }
 
-    /// What was found, if it has the shape of a subject.
+    /// What was found, if it has the shape of a target.
     pub fn target(self, found: &str) -> Option<Target> {
         let kind = match self {
             Address | Host => "Endpoint",
@@ -136,22 +140,21 @@ impl Subject {
     }
 
     fn find_in_plain(self, text: &str, focus: usize) -> Option<String> {
-        let mut forms = FORMS.iter().filter(|form| form.subjects.contains(&self));
+        let mut forms = FORMS.iter().filter(|form| form.targets.contains(&self));
         forms.find_map(|form| {
             let regex = form.regex.get_or_init(|| built_in_regex(form.source));
             let found = regex.captures_iter(text).map(|groups| {
-                let mut subject = String::new();
-                groups.expand(form.template, &mut subject);
+                let mut target = String::new();
+                groups.expand(form.template, &mut target);
                 let whole = groups.get_match();
                 let distance = whole
                     .end()
                     .abs_diff(focus)
                     .min(whole.start().abs_diff(focus));
-                (distance, subject.trim_end_matches([' ', '.']).to_owned())
+                (distance, target.trim_end_matches([' ', '.']).to_owned())
             });
-            let usable =
-                found.filter(|(_, subject)| !subject.is_empty() && !is_source_line(subject));
-            usable.min().map(|(_, subject)| subject)
+            let usable = found.filter(|(_, target)| !target.is_empty() && !is_source_line(target));
+            usable.min().map(|(_, target)| target)
         })
     }
 }
