@@ -112,6 +112,9 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
         let mut events = start();
         let mut listed: Option<Listed> = None;
         let mut changes = Vec::new();
+        let failing = |cause: &str| {
+            WatchState::Failing(format!("cannot watch {}: {cause}", K::resource_name()))
+        };
         let mut request_trouble = self.request_trouble.clone();
         loop {
             let next = tokio::select! {
@@ -119,10 +122,7 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
                 Ok(()) = request_trouble.changed() => {
                     let cause = request_trouble.borrow_and_update().clone();
                     match cause {
-                        Some(cause) => on_state(WatchState::Failing(format!(
-                            "cannot watch {}: {cause}",
-                            K::resource_name()
-                        ))),
+                        Some(cause) => on_state(failing(&cause)),
                         // A resumed watch says nothing until an object changes.
                         None if listed.is_none() => on_state(WatchState::Synced),
                         None => {}
@@ -142,10 +142,10 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
                     continue;
                 }
                 Some(Err(error)) => state_after::<K>(&error),
-                None => Some(WatchState::Failing(format!(
-                    "listing {} hangs",
-                    K::resource_name()
-                ))),
+                None => {
+                    let cause = request_trouble.borrow().clone();
+                    Some(failing(cause.as_deref().unwrap_or("the list hangs")))
+                }
             };
             if let Some(state) = trouble {
                 on_state(state);
