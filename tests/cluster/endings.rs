@@ -68,7 +68,7 @@ fn a_startup_kill_quotes_the_error_that_kept_the_app_from_serving() {
     )]);
 
     let finding = ns.finding("api", "StartupProbeFailed");
-    assert_contains(&finding["summary"], "exec test -e /ready");
+    assert_contains(&finding["summary"], "exec test …");
     assert_contains(&finding["evidence"], "Connection refused");
 }
 

@@ -27,3 +27,4 @@ mod starting;
 mod storage;
 mod stuck;
 mod tools;
+mod upgrade;
