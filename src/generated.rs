@@ -117,6 +117,6 @@ fn the_chart_and_deploy_have_the_crates_version() {
 
 #[test]
 fn the_confinement_has_the_message_by_which_its_refusal_is_known() {
-    let message = format!("message: {}\n", crate::report::annotations::CONFINEMENT);
+    let message = format!("message: {}\n", crate::sinks::annotations::CONFINEMENT);
     assert!(read("deploy/22-confinement.yaml").contains(&message));
 }

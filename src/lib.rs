@@ -3,15 +3,17 @@
 //! The command line, the custom resources and the metrics are the stable interface.
 
 mod api;
+mod cache;
 mod cli;
-mod cluster;
+mod controller;
 mod diagnose;
 #[cfg(test)]
 mod generated;
 mod logs;
-mod operator;
+mod model;
 mod policy;
-mod report;
+mod sinks;
+mod source;
 
 pub use cli::main;
 

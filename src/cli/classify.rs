@@ -12,8 +12,8 @@ use anyhow::{Context, Result, ensure};
 use super::{Failure, output::Format, policy_file};
 use crate::{
     api::{Finding, Frame},
-    cluster::dump,
     logs::{self, Tail},
+    source::dump,
 };
 
 /// How much of a log's end is kept. docs/logs.md states it.

@@ -14,8 +14,11 @@ use kube::{
 use super::{Failure, block_on};
 use crate::{
     api::Annotations,
-    cluster::{self, trouble::explain_error},
-    report::annotations,
+    sinks::annotations,
+    source::{
+        errors::explain_error,
+        {self},
+    },
 };
 
 const PATCHES_AT_ONCE: usize = 8;
@@ -46,7 +49,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     block_on(async {
         let config = find_cluster(&args).await?;
-        let client = cluster::connect(config).await.map_err(Failure::Cluster)?;
+        let client = source::connect(config).await.map_err(Failure::Cluster)?;
         let pods = annotated_pods(&client, &args).await;
         let pods = pods.map_err(Failure::Cluster)?;
         if args.dry_run {
@@ -61,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 
 async fn find_cluster(args: &Args) -> Result<Config, Failure> {
     let kubeconfig = match (&args.kubeconfig, &args.context) {
-        (None, None) => return cluster::find_cluster().await.map_err(Failure::Cluster),
+        (None, None) => return source::find_cluster().await.map_err(Failure::Cluster),
         (Some(path), _) => Kubeconfig::read_from(path),
         (None, Some(_)) => Kubeconfig::read(),
     };

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::{
     api::CrashPolicySpec,
-    cluster::dump,
     policy::{Compiled, Policy},
+    source::dump,
 };
 
 const MAX_BYTES: u64 = 1024 * 1024;

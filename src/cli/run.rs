@@ -8,8 +8,8 @@ use tracing_subscriber::EnvFilter;
 use super::{Failure, block_on, policy_file};
 use crate::{
     api::EvidenceLevel,
+    controller::{self, Settings},
     logs,
-    operator::{self, Settings},
 };
 
 #[derive(clap::Args)]
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         instance: logs::cut(host.as_deref().unwrap_or("crashlens"), 100),
     };
     start_logging(args.log_format);
-    block_on(async { operator::run(settings).await.map_err(Failure::Cluster) })?;
+    block_on(async { controller::run(settings).await.map_err(Failure::Cluster) })?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,20 +1,18 @@
 //! Evidence, a policy and a time in; findings out. No I/O and no clock.
 
 pub mod crash;
-pub mod evidence;
+mod gather;
 pub mod pending;
 pub mod stored;
-#[cfg(test)]
-pub mod testing;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use crate::{
     api::{Finding, Guide, Symptom},
     logs,
+    model::{Note, Pod},
     policy::Policy,
 };
-use evidence::{Note, Pod};
 
 /// All that is known about one pod.
 pub struct Evidence<'a> {
@@ -49,11 +47,6 @@ impl Diagnosis {
         }
         now < deadline
     }
-}
-
-/// `time + duration`, without the overflow that a garbled timestamp could cause.
-pub fn after(time: Timestamp, duration: SignedDuration) -> Timestamp {
-    time.checked_add(duration).unwrap_or(Timestamp::MAX)
 }
 
 pub fn diagnose(evidence: &Evidence<'_>, policy: &Policy, now: Timestamp) -> Diagnosis {

@@ -3,10 +3,11 @@
 //! They don't say which of their text a program wrote, and whoever stored them may have passed more
 //! of it than the allow-list does.
 
-use super::{evidence::Pod, guides};
+use super::guides;
 use crate::{
     api::{Finding, Group, Reason, Symptom},
     logs,
+    model::Pod,
     policy::Policy,
 };
 

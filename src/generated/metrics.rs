@@ -7,8 +7,8 @@ use regex::Regex;
 use super::{NOTICE, check, read};
 use crate::{
     api::{Finding, Labels, Reason, Symptom, Workload},
-    diagnose::testing::now,
-    report::metrics::{Metrics, Trouble},
+    model::testing::now,
+    sinks::metrics::{Metrics, Trouble},
 };
 
 const PAGE: &str = "docs/metrics.md";
@@ -82,8 +82,8 @@ fn the_table_of_metrics_is_current() {
 fn every_metric_that_is_declared_or_queried_is_in_the_table() {
     let exported = all(r"(?m)^(?:# TYPE )?(crashlens_\w+)", &exposition(1));
     for path in [
-        "src/report/metrics/exposition.rs",
-        "src/report/metrics/health.rs",
+        "src/sinks/metrics/exposition.rs",
+        "src/sinks/metrics/health.rs",
         "monitoring/rules.yaml",
         "monitoring/dashboard.json",
         PAGE,

@@ -9,7 +9,9 @@ use super::{ContainerRule, Ignore, Policy, Writes, pattern};
 use crate::{
     api::{
         CrashPolicySpec, DurationText, EvidenceLevel, Requirement, Selector,
-        policy::{self as spec, MAX_RESTART_THRESHOLD},
+        policy::{
+            MAX_RESTART_THRESHOLD, {self as spec},
+        },
     },
     logs::{self, Redactor},
 };

@@ -11,14 +11,15 @@ use serde::Serialize;
 use super::question::Question;
 use crate::{
     api::{EvidenceLevel, Finding, Symptom, Workload},
-    cluster::{index::Name, snapshot::Snapshot},
+    cache::Name,
     diagnose::{
         self,
-        crash::{self, Death, History, LogGap, Reading},
-        evidence::Pod,
+        crash::{self, History, Reading},
         stored,
     },
+    model::{Death, LogGap, Pod},
     policy::Policy,
+    source::snapshot::Snapshot,
 };
 
 /// A pod that may be in trouble, and what its logs said.

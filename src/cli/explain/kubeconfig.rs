@@ -10,7 +10,7 @@ use kube::{
 };
 
 use super::{Args, Failure, question};
-use crate::cluster;
+use crate::source;
 
 pub async fn configuration(args: &Args) -> Result<Config, Failure> {
     let mut config = choose(args).await?;
@@ -36,13 +36,13 @@ fn proxy_to(cluster: &Uri, proxy: Uri) -> Option<Uri> {
 
 async fn choose(args: &Args) -> Result<Config, Failure> {
     let kubeconfig = match (&args.kubeconfig, &args.context) {
-        (None, None) => return cluster::find_cluster().await.map_err(Failure::Cluster),
+        (None, None) => return source::find_cluster().await.map_err(Failure::Cluster),
         (Some(path), _) => Kubeconfig::read_from(path),
         (None, Some(_)) => Kubeconfig::read(),
     };
     // A parser's error can quote the file, credentials and all.
     let unreadable = |error: kube::config::KubeconfigError| {
-        let cause = cluster::trouble::root_cause(&error);
+        let cause = source::errors::root_cause(&error);
         let path = args
             .kubeconfig
             .as_ref()

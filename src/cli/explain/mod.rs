@@ -21,7 +21,7 @@ use futures::{StreamExt, stream};
 use super::{Failure, block_on, output::Format, policy_file};
 use crate::{
     api::Selector,
-    cluster::{self, dump, survey::Survey},
+    source::{self, dump, list::Survey},
 };
 use answer::{Answer, Subject};
 use layout::Screen;
@@ -124,7 +124,7 @@ async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Fail
             .namespace
             .get_or_insert_with(|| config.default_namespace.clone());
     }
-    let client = &cluster::connect(config).await.map_err(Failure::Cluster)?;
+    let client = &source::connect(config).await.map_err(Failure::Cluster)?;
     let progress = &Progress::start();
     let survey = Survey {
         client,
@@ -151,7 +151,7 @@ async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Fail
         let pod = subject.pod.clone();
         for death in subject.unread(&pod, &question, now) {
             progress.show(&format!("Reading the log of {}", pod.name()));
-            let log = cluster::read_log(client, &death).await;
+            let log = source::read_log(client, &death).await;
             subject.record(&death, log.as_deref().map_err(|gap| *gap));
         }
     };

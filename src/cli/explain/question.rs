@@ -6,11 +6,9 @@ use anyhow::{Result, bail};
 
 use crate::{
     api::{Labels, Selector, Workload},
-    cluster::{
-        index::{Index, PodRecord},
-        snapshot::{CONTROLLER_KINDS, Snapshot},
-    },
+    cache::{Index, PodRecord},
     policy::{Compiled, Policy},
+    source::snapshot::{CONTROLLER_KINDS, Snapshot},
 };
 
 const SHORT_KINDS: &[(&str, &str)] = &[

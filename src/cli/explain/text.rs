@@ -9,7 +9,7 @@ use textwrap::{Options, WordSplitter};
 use super::{answer::Context, causes::Cause};
 use crate::{
     api::{Confidence, Reason, Symptom},
-    cluster::index::Name,
+    cache::Name,
     diagnose::pending::words::{abridge, count, list, list_of},
     logs::Redactor,
 };

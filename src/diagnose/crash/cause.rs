@@ -1,9 +1,10 @@
 //! Who or what ended an instance: the runtime's word first, then the kubelet's, then the log's.
 
-use super::{Death, LogGap, Reading, finding, kubelet_kill, memory, platform, reboot};
+use super::{Reading, finding, kubelet_kill, memory, platform, reboot};
 use crate::{
     api::{Confidence, Finding, Group, MAX_EVIDENCE_LINES, Reason},
     diagnose::{Evidence, pending},
+    model::{Death, LogGap},
     policy::Policy,
 };
 

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::{Death, Reading};
-use crate::api::policy::MAX_RESTART_THRESHOLD;
+use super::Reading;
+use crate::{api::policy::MAX_RESTART_THRESHOLD, model::Death};
 
 #[derive(Debug, Default)]
 pub struct History {

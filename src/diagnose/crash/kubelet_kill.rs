@@ -8,11 +8,12 @@ use k8s_openapi::{
     apimachinery::pkg::util::intstr::IntOrString,
 };
 
-use super::{Death, finding};
+use super::finding;
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
-    diagnose::{Evidence, after, evidence::Note},
+    diagnose::Evidence,
     logs,
+    model::{Death, Note, after},
     policy::Policy,
 };
 

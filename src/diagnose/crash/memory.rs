@@ -1,9 +1,9 @@
 //! Kills for memory, of the container or of one of its processes.
 
-use super::{Death, cause::status_line, finding};
+use super::{cause::status_line, finding};
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
-    diagnose::evidence::{Resources, amount},
+    model::{Death, Resources, amount},
     policy::Policy,
 };
 

@@ -1,15 +1,13 @@
 //! Why a container died, joined from its status, the pod's Events and its log.
 
 mod cause;
-mod death;
 mod guides;
 mod history;
 mod kubelet_kill;
+mod log;
 mod memory;
-mod past;
 mod platform;
 mod pod_ending;
-mod reading;
 mod reboot;
 mod symptom;
 #[cfg(test)]
@@ -18,18 +16,17 @@ mod tests;
 use jiff::Timestamp;
 
 pub use cause::cause;
-pub use death::{Death, deaths, restore_last_states};
 pub use guides::GUIDES;
 pub use history::History;
-pub use past::Past;
-pub use pod_ending::{may_have_lost_its_node, pod_ending};
-pub use reading::{LogGap, Reading};
+pub use log::Reading;
+pub use pod_ending::pod_ending;
 use symptom::Showing;
 
-use super::{Diagnosis, Evidence, after, evidence::Pod};
+use super::{Diagnosis, Evidence};
 use crate::{
     api::{Finding, Reason},
     logs,
+    model::{Death, LogGap, Pod, after},
     policy::Policy,
 };
 
@@ -41,7 +38,7 @@ pub fn unread<'a>(
     now: Timestamp,
 ) -> Vec<Death<'a>> {
     let shows = |death: &Death<'_>| showing(death, history, policy, now).is_some();
-    deaths(pod)
+    pod.terminations()
         .filter(|death| needs_reading(death, history, policy) && shows(death))
         .collect()
 }
@@ -104,7 +101,7 @@ pub(super) fn diagnose_containers(
     now: Timestamp,
     diagnosis: &mut Diagnosis,
 ) {
-    for death in deaths(evidence.pod) {
+    for death in evidence.pod.terminations() {
         let of_container = |finding: &&Finding| finding.container.as_deref() == Some(death.name());
         let was_rejected = |finding: &Finding| finding.reason == Reason::KubeletRejected;
         if diagnosis

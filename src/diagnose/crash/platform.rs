@@ -1,9 +1,10 @@
 //! Endings that only the platform can name: a seccomp kill, and Windows' status codes.
 
-use super::{Death, cause::status_line, finding};
+use super::{cause::status_line, finding};
 use crate::{
     api::{Confidence, Finding, Reason},
     diagnose::pending::words::list,
+    model::Death,
 };
 
 /// What a shell or the runtime reports for SIGSYS, with which the kernel enforces a profile.

@@ -1,11 +1,9 @@
 //! Endings of a pod as a whole. They outrank whatever its containers exited with.
 
-use jiff::Timestamp;
-
 use super::finding;
 use crate::{
     api::{Finding, MAX_EVIDENCE_BYTES, Reason, Symptom},
-    diagnose::{Evidence, evidence::Pod},
+    diagnose::Evidence,
     policy::Policy,
 };
 
@@ -42,25 +40,13 @@ pub fn pod_ending(evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
         _ => return None,
     };
     finding.symptom = Some(symptom);
-    finding.since = ended_at(pod);
+    finding.since = pod.ended_at();
     if !message.is_empty() {
         finding
             .evidence
             .push(policy.redactor.line(message.trim(), MAX_EVIDENCE_BYTES));
     }
     Some(finding)
-}
-
-/// Whether the pod's own status allows that its node was lost.
-pub fn may_have_lost_its_node(pod: &Pod) -> bool {
-    let mark = pod.status.disruption().map(|mark| mark.reason.as_str());
-    // Autoscalers drain all but these, and leave them to the pod garbage collector.
-    if mark == Some("DeletionByPodGC") && pod.belongs_to_node() {
-        return false;
-    }
-    pod.status.reason == "NodeLost"
-        || pod.status.phase == "Unknown"
-        || matches!(mark, Some("DeletionByPodGC" | "DeletionByTaintManager"))
 }
 
 fn has_lost_its_node(evidence: &Evidence<'_>) -> bool {
@@ -71,28 +57,8 @@ fn has_lost_its_node(evidence: &Evidence<'_>) -> bool {
         .disruption()
         .is_some_and(|mark| mark.reason == "DeletionByTaintManager");
     let node_is_lost = |node: &str| evidence.surroundings.node_is_lost(node);
-    may_have_lost_its_node(pod)
+    pod.may_have_lost_its_node()
         && (!by_taint || pod.spec.node_name.as_deref().is_some_and(node_is_lost))
-}
-
-pub(super) fn ended_at(pod: &Pod) -> Option<Timestamp> {
-    let conditions = pod
-        .status
-        .conditions
-        .iter()
-        .map(|condition| condition.last_transition_time);
-    let exits = pod
-        .status
-        .containers()
-        .map(|status| status.state.terminated.as_ref()?.finished_at);
-    let marked = pod
-        .status
-        .disruption()
-        .and_then(|mark| mark.last_transition_time);
-    marked
-        .or(conditions.chain(exits).max().flatten())
-        .or(pod.status.start_time)
-        .or(pod.created())
 }
 
 /// The kubelet's wordings are in pkg/kubelet/eviction/helpers.go.

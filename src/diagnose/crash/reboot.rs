@@ -2,11 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Death, deaths};
-use crate::diagnose::{
-    after,
-    evidence::{Note, Role},
-};
+use crate::model::{Death, Note, Role, after};
 
 /// What Docker and CRI-O record for a process that a reboot took, and what many programs exit with.
 const AMBIGUOUS_EXIT_CODE: i32 = 255;
@@ -52,7 +48,7 @@ fn all_ended_at_once(death: &Death<'_>) -> bool {
             && times.is_some_and(|(a, b)| a.duration_since(b).abs() <= SKEW)
     };
     let lasting = (death.pod.containers()).filter(|(role, ..)| *role != Role::Init);
-    let alike = deaths(death.pod).filter(is_alike).count();
+    let alike = death.pod.terminations().filter(is_alike).count();
     alike > 1 && alike == lasting.count()
 }
 

@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::{Death, History};
+use super::History;
 use crate::{
     api::Symptom,
-    diagnose::{Diagnosis, after},
+    diagnose::Diagnosis,
+    model::{Death, after},
     policy::Policy,
 };
 

@@ -3,11 +3,12 @@ mod endings;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::model::restore_last_states;
 use crate::{
     api::{Confidence, Symptom},
-    diagnose::{
-        diagnose,
-        evidence::Note,
+    diagnose::diagnose,
+    model::{
+        Note,
         testing::{ago, note, now, pod},
     },
 };
@@ -105,7 +106,7 @@ impl Scene {
                 Reading::new(&death, self.log.map(str::as_bytes), &policy),
             );
         }
-        let index = crate::cluster::index::Index::default();
+        let index = crate::cache::Index::default();
         let mut evidence = index.evidence(&pod, &self.previous, &history);
         evidence.notes = self.notes.iter().collect();
         diagnose(&evidence, &policy, now())
@@ -140,7 +141,7 @@ fn a_loop_is_steady_while_the_kubelet_flips_between_states() {
             (Some(Symptom::CrashLoop), Reason::DataRace)
         );
         let pod = pod(scene.pod);
-        let death = deaths(&pod).next().unwrap();
+        let death = pod.terminations().next().unwrap();
         assert_eq!((death.number, death.is_previous), (number, is_previous));
     }
 }
@@ -181,9 +182,9 @@ fn restarts_that_were_seen_replace_the_estimate() {
     let mut last = Pod::default();
     for (restarts, age) in [(1, 9000), (2, 6000), (3, 3000)] {
         last = pod(Scene::new(restarts, running(age), ended(2, age + 2000, age)).pod);
-        history.observe(&deaths(&last).next().unwrap());
+        history.observe(&last.terminations().next().unwrap());
     }
-    let death = deaths(&last).next().unwrap();
+    let death = last.terminations().next().unwrap();
     assert_eq!(history.time_of_death(&death, 1), Some(ago(9000)));
     assert_eq!(unread(&last, &history, &Policy::default(), now()).len(), 1);
     assert!(unread(&last, &History::default(), &Policy::default(), now()).is_empty());
@@ -430,7 +431,7 @@ fn a_last_state_that_the_kubelet_drops_loses_no_cause() {
     let forgotten = |restarts| Scene::new(restarts, running(19), json!({}));
     let mut restored = pod(forgotten(25).pod);
     restore_last_states(&mut restored, &pod(known().pod));
-    assert_eq!(deaths(&restored).next().unwrap().ended.exit_code, 2);
+    assert_eq!(restored.terminations().next().unwrap().ended.exit_code, 2);
 
     assert_eq!(
         forgotten(26).after(known()).finding().reason,

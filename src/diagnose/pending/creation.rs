@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     api::{Finding, Reason, Symptom},
-    diagnose::evidence::{Controller, Note},
+    model::{Controller, Note},
     policy::Policy,
 };
 

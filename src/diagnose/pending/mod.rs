@@ -6,9 +6,9 @@ mod guides;
 mod schedule;
 mod start;
 mod storage;
-mod surroundings;
 #[cfg(test)]
 mod tests;
+mod view;
 pub mod words;
 
 use jiff::Timestamp;
@@ -17,14 +17,12 @@ pub use creation::creation_rejected;
 use draft::Draft;
 pub use guides::GUIDES;
 pub use start::start_error;
-pub use surroundings::{ClaimEvidence, Surroundings};
+pub use view::{ClaimEvidence, Surroundings};
 
-use super::{
-    Diagnosis, Evidence, after,
-    evidence::{Note, Pod},
-};
+use super::{Diagnosis, Evidence};
 use crate::{
     api::{Finding, Group, Symptom},
+    model::{Note, Pod, after},
     policy::Policy,
 };
 

@@ -1,6 +1,6 @@
 //! Reading other components' messages, and wording ours.
 
-use crate::{api::Reason, diagnose::evidence::Tenant, logs, policy::Policy};
+use crate::{api::Reason, logs, model::Tenant, policy::Policy};
 
 const MAX_LISTED: usize = 3;
 const MAX_GIST_BYTES: usize = 190;

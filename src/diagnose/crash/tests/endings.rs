@@ -166,7 +166,8 @@ fn a_restart_of_all_containers_is_only_its_triggers_crash() {
         // One who saw the exit keeps it, and doesn't take it for another.
         let mut watched = pod(restarted.pod);
         restore_last_states(&mut watched, &pod(stopping.pod.clone()));
-        let seen: Vec<_> = deaths(&watched)
+        let seen: Vec<_> = watched
+            .terminations()
             .map(|it| (it.number, it.instance()))
             .collect();
         assert_eq!(seen, [(3, "containerd://10".to_owned())]);
@@ -190,7 +191,9 @@ fn a_containers_own_policy_and_rules_say_whether_it_restarts() {
                 json!([{"name": "proxy", "restartPolicy": "Always"}]),
             )
             .set("/status/initContainerStatuses", status);
-        deaths(&pod(scene.pod)).any(|death| death.name() == "proxy")
+        pod(scene.pod)
+            .terminations()
+            .any(|death| death.name() == "proxy")
     };
     assert!(sidecar_died("Never", "Always"));
     assert!(!sidecar_died("Always", "Never"));

@@ -3,9 +3,9 @@
 use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, Toleration};
 
 use super::verdict::Obstacle;
-use crate::diagnose::{
-    evidence::{Footprint, NodeFacts, Pod, Port, Taint, Tenant},
-    pending::Surroundings,
+use crate::{
+    diagnose::pending::Surroundings,
+    model::{Footprint, NodeFacts, Pod, Port, Taint, Tenant},
 };
 
 /// One pod, to be tried on nodes.

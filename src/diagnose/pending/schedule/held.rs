@@ -4,11 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        after,
-        evidence::Pod,
-        pending::{Draft, Inquiry, scheduling_time},
-    },
+    diagnose::pending::{Draft, Inquiry, scheduling_time},
+    model::{Pod, after},
 };
 
 /// The scheduler's longest wait at Permit. For a device it waits 10 minutes (KEP-5007).

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     api::{Confidence, Reason, Symptom},
-    diagnose::{after, evidence::Pod},
+    model::{Pod, after},
 };
 
 /// A working scheduler has looked at a pod by then, even behind a long queue.

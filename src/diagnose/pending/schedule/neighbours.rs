@@ -8,13 +8,11 @@ use super::{
 };
 use crate::{
     api::Reason,
-    diagnose::{
-        evidence::{Pod, Port},
-        pending::{
-            Draft,
-            words::{list, pods},
-        },
+    diagnose::pending::{
+        Draft,
+        words::{list, pods},
     },
+    model::{Pod, Port},
 };
 
 const LACKS_COMPANION: &str = "Start the pods that it must run near, correct the term's labels or namespaces, or make room next to them. Check too that the nodes have the topologyKey as a label.";

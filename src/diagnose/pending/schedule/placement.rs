@@ -11,13 +11,11 @@ use super::{
 };
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        evidence::{NodeFacts, Taint},
-        pending::{
-            Draft,
-            words::{count, list},
-        },
+    diagnose::pending::{
+        Draft,
+        words::{count, list},
     },
+    model::{NodeFacts, Taint},
 };
 
 /// Taints that Kubernetes or a node's agents set by themselves while the node is unfit.

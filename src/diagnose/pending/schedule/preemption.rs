@@ -5,11 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        after,
-        evidence::Pod,
-        pending::{Draft, Inquiry, unseen, words::pods},
-    },
+    diagnose::pending::{Draft, Inquiry, unseen, words::pods},
+    model::{Pod, after},
 };
 
 /// For the kubelet to report an ending, and for the scheduler's back-off.

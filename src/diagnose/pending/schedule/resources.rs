@@ -6,13 +6,11 @@ use super::{
 };
 use crate::{
     api::Reason,
-    diagnose::{
-        evidence::{NodeFacts, PODS, show_amount},
-        pending::{
-            Draft, Inquiry, unseen,
-            words::{count, list},
-        },
+    diagnose::pending::{
+        Draft, Inquiry, unseen,
+        words::{count, list},
     },
+    model::{NodeFacts, PODS, show_amount},
 };
 
 const NOT_OFFERED: &str =

@@ -4,14 +4,11 @@ use jiff::Timestamp;
 
 use crate::{
     api::Reason,
-    diagnose::{
-        after,
-        evidence::{NodeFacts, Note},
-        pending::{
-            Draft, Inquiry, Surroundings,
-            words::{between, has_any},
-        },
+    diagnose::pending::{
+        Draft, Inquiry, Surroundings,
+        words::{between, has_any},
     },
+    model::{NodeFacts, Note, after},
 };
 
 pub enum ScaleUp {

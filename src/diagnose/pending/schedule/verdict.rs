@@ -2,9 +2,9 @@
 
 pub use super::obstacle::Obstacle;
 use super::obstacle::WORDINGS;
-use crate::diagnose::{
-    evidence::Taint,
-    pending::words::{between, has_any},
+use crate::{
+    diagnose::pending::words::{between, has_any},
+    model::Taint,
 };
 
 /// What introduces the list of causes.

@@ -2,14 +2,12 @@
 
 use crate::{
     api::{Finding, Reason},
-    diagnose::{
-        evidence::Pod,
-        pending::{
-            Draft,
-            words::{gist, list},
-        },
+    diagnose::pending::{
+        Draft,
+        words::{gist, list},
     },
     logs,
+    model::Pod,
     policy::Policy,
 };
 

@@ -3,13 +3,11 @@
 use super::pull_signs::SIGNS;
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        evidence::{Container, Note, Pod, Waiting},
-        pending::{
-            Draft, Inquiry,
-            words::{first_sign, gist, list},
-        },
+    diagnose::pending::{
+        Draft, Inquiry,
+        words::{first_sign, gist, list},
     },
+    model::{Container, Note, Pod, Waiting},
 };
 
 /// The waiting reasons of a container whose image is the trouble.

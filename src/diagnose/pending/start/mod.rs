@@ -15,10 +15,7 @@ pub use runtime::start_error;
 use super::{Draft, Inquiry, scheduling_time, storage, words::gist};
 use crate::{
     api::{Confidence, Group, Reason},
-    diagnose::{
-        after,
-        evidence::{Container, ContainerStatus, Pod, Role},
-    },
+    model::{Container, ContainerStatus, Pod, Role, after},
 };
 
 /// A healthy start can take this long without a word, however short `pending.after` is.

@@ -5,13 +5,11 @@ use jiff::SignedDuration;
 use super::config::missing_source;
 use crate::{
     api::{Confidence, Finding, Reason},
-    diagnose::{
-        evidence::{Note, Pod},
-        pending::{
-            Draft, Inquiry, storage,
-            words::{Sign, between, first_sign, gist, has_any, list, pods},
-        },
+    diagnose::pending::{
+        Draft, Inquiry, storage,
+        words::{Sign, between, first_sign, gist, has_any, list, pods},
     },
+    model::{Note, Pod},
 };
 
 pub const EVENTS: &[&str] = &["FailedMount", "FailedAttachVolume", "FailedMapVolume"];

@@ -3,14 +3,12 @@
 use super::{config::missing_source, pull_signs::PLATFORM};
 use crate::{
     api::{Confidence, Finding, Reason},
-    diagnose::{
-        evidence::Container,
-        pending::{
-            Draft,
-            words::{Sign, between, first_sign, gist},
-        },
+    diagnose::pending::{
+        Draft,
+        words::{Sign, between, first_sign, gist},
     },
     logs,
+    model::Container,
     policy::Policy,
 };
 

@@ -5,13 +5,11 @@ use jiff::Timestamp;
 use super::matching;
 use crate::{
     api::{Confidence, Group, Reason},
-    diagnose::{
-        evidence::Note,
-        pending::{
-            ClaimEvidence, Draft, Inquiry, unseen,
-            words::{between, gist, list},
-        },
+    diagnose::pending::{
+        ClaimEvidence, Draft, Inquiry, unseen,
+        words::{between, gist, list},
     },
+    model::Note,
 };
 
 const NO_DEFAULT: &str = "Mark a StorageClass as the default, which the claim then takes, or recreate the claim with a storageClassName. If the cluster has no class, install a storage driver or create a PersistentVolume.";

@@ -5,15 +5,13 @@ use std::fmt;
 use super::claim::said;
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        evidence::{VolumeFacts, show_amount},
-        pending::{
-            ClaimEvidence, Draft, Inquiry,
-            schedule::fit::show_terms,
-            unseen,
-            words::{gist, list},
-        },
+    diagnose::pending::{
+        ClaimEvidence, Draft, Inquiry,
+        schedule::fit::show_terms,
+        unseen,
+        words::{gist, list},
     },
+    model::{VolumeFacts, show_amount},
 };
 
 /// The volume that comes closest to what a claim asks for.

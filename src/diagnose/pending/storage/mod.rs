@@ -9,7 +9,7 @@ pub(super) use claim::{claim_fault, waiting_since};
 pub(super) use stated::as_stated;
 
 use super::{Draft, Inquiry, schedule::verdict::Verdict};
-use crate::{api::Reason, diagnose::evidence::Pod};
+use crate::{api::Reason, model::Pod};
 
 const NOT_GENERATED: &str = "The controller manager creates this claim from the pod's volumeClaimTemplate. Look in the pod's Events for why it can't, such as a storage quota.";
 

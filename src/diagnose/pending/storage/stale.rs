@@ -8,14 +8,11 @@ use jiff::{SignedDuration, Timestamp};
 use super::{claim::said, family};
 use crate::{
     api::Reason,
-    diagnose::{
-        after,
-        evidence::Pod,
-        pending::{
-            ClaimEvidence, Draft, Inquiry,
-            schedule::verdict::{Obstacle, Verdict},
-        },
+    diagnose::pending::{
+        ClaimEvidence, Draft, Inquiry,
+        schedule::verdict::{Obstacle, Verdict},
     },
+    model::{Pod, after},
 };
 
 /// A working scheduler has tried again by then: its longest back-off is ten seconds.

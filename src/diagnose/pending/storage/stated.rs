@@ -3,18 +3,16 @@
 use super::{family, matching, not_found, terminating};
 use crate::{
     api::{Confidence, Reason},
-    diagnose::{
-        evidence::{VolumeFacts, show_amount},
-        pending::{
-            Draft, Inquiry,
-            schedule::{
-                fit::{self, Fit},
-                verdict::{Obstacle, Verdict},
-            },
-            unseen,
-            words::{gist, list, pods},
+    diagnose::pending::{
+        Draft, Inquiry,
+        schedule::{
+            fit::{self, Fit},
+            verdict::{Obstacle, Verdict},
         },
+        unseen,
+        words::{gist, list, pods},
     },
+    model::{VolumeFacts, show_amount},
 };
 
 /// How volumes were tied to a zone before they had a node affinity.

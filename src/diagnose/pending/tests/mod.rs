@@ -13,15 +13,14 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Finding, Reason},
-    cluster::{index::PodKey, snapshot::Snapshot},
-    diagnose::{
-        Diagnosis,
-        crash::History,
-        diagnose,
-        evidence::{Claim, Class, Node, Pod, Volume},
+    cache::PodKey,
+    diagnose::{Diagnosis, crash::History, diagnose},
+    model::{
+        Claim, Class, Node, Pod, Volume,
         testing::{ago, now},
     },
     policy::Policy,
+    source::snapshot::Snapshot,
 };
 
 const HOUR: i64 = 3600;

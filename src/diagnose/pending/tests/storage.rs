@@ -1,7 +1,7 @@
 //! The chain from pod to claim to class and volume.
 
 use super::*;
-use crate::cluster::index::Name;
+use crate::cache::Name;
 
 const UNBOUND: &str = "0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims.";
 

@@ -1,0 +1,323 @@
+//! A small record of every pod, and the detail of those that may be in trouble.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+
+use super::{Change, Dormant, Interner, Loads, Name, Table};
+use crate::{
+    api::Labels,
+    diagnose::crash::{self},
+    model::{Footprint, Milestones, Past, Pod, workload::Origin},
+};
+
+/// One pod, told apart from another that takes its name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PodKey {
+    pub namespace: Arc<str>,
+    pub name: Arc<str>,
+    uid: u64,
+}
+
+impl PodKey {
+    pub fn of(pod: &Pod) -> Self {
+        Self {
+            namespace: pod.namespace().into(),
+            name: pod.name().into(),
+            uid: uid_hash(pod),
+        }
+    }
+}
+
+fn uid_hash(pod: &Pod) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    pod.uid().hash(&mut hasher);
+    hasher.finish()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PodRecord {
+    uid: u64,
+    pub node: Option<Arc<str>>,
+    pub labels: Labels,
+    pub origin: Arc<Origin>,
+    pub is_leaving: bool,
+    /// `None` once it has finished, and so takes no room.
+    pub footprint: Option<Arc<Footprint>>,
+}
+
+/// A pod that may be in trouble.
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub pod: Arc<Pod>,
+    /// For a pod that is leaving, its last state before: any crash shown there was a real one.
+    pub before_leaving: Option<Arc<Pod>>,
+    /// Deleted. It is kept until its last crashes are counted.
+    pub is_gone: bool,
+    pub milestones: Milestones,
+    /// For a pod that was dormant, what had happened to it until then.
+    pub past: Option<Arc<Past>>,
+}
+
+impl Suspect {
+    /// The pod as it was before its deletion began to stop its containers.
+    pub fn alive(&self) -> &Arc<Pod> {
+        self.before_leaving.as_ref().unwrap_or(&self.pod)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Pods {
+    pub records: Table<PodRecord>,
+    suspects: HashMap<PodKey, Suspect>,
+    pub dormant: Dormant,
+    /// Their pods take room on nodes, but are never diagnosed.
+    pub excluded_namespaces: HashSet<String>,
+    pub loads: Loads,
+    /// The suspects that use each claim.
+    users: HashMap<Name, BTreeSet<PodKey>>,
+    /// The suspects that wait for a node's pods to make way.
+    nominees: BTreeSet<PodKey>,
+    footprints: Interner<Footprint>,
+    texts: Interner<str>,
+    origins: Interner<Origin>,
+}
+
+impl Pods {
+    pub fn suspect(&self, key: &PodKey) -> Option<&Suspect> {
+        self.suspects.get(key)
+    }
+
+    pub fn suspects(&self) -> impl Iterator<Item = (&PodKey, &Suspect)> {
+        self.suspects.iter()
+    }
+
+    pub fn suspects_using(&self, claim: &Name) -> impl Iterator<Item = &PodKey> {
+        self.users.get(claim).into_iter().flatten()
+    }
+
+    /// The key of the pod that has this name now.
+    pub fn key(&self, namespace: &str, name: &str) -> Option<PodKey> {
+        let uid = self.records.get(namespace, name)?.uid;
+        Some(PodKey {
+            namespace: namespace.into(),
+            name: name.into(),
+            uid,
+        })
+    }
+
+    pub fn apply(&mut self, mut pod: Pod, changes: &mut Vec<Change>) {
+        let key = PodKey::of(&pod);
+        if self
+            .records
+            .get(&key.namespace, &key.name)
+            .is_some_and(|old| old.uid != key.uid)
+        {
+            self.remove(&key.namespace, &key.name, changes);
+        }
+        let record = PodRecord {
+            uid: key.uid,
+            node: pod
+                .spec
+                .node_name
+                .as_deref()
+                .map(|node| self.texts.share(node)),
+            labels: Labels(self.texts.share(pod.labels().0)),
+            origin: self.origins.share(Origin::of(&pod)),
+            is_leaving: pod.is_leaving(),
+            footprint: (!pod.status.is_final()).then(|| self.footprints.share(Footprint::of(&pod))),
+        };
+        let deletion = pod.metadata.deletion_timestamp.as_ref();
+        let due_to_end = deletion
+            .filter(|_| record.footprint.is_some())
+            .map(|time| time.0);
+        let was_due_to_end = self.vacate(&key);
+        self.loads.add(&key, &record, due_to_end);
+        let node = record.node.as_deref();
+        if was_due_to_end.is_some() && due_to_end.is_none() {
+            self.make_way(node, changes);
+        } else if was_due_to_end != due_to_end {
+            changes.extend(self.nominees_of(node).into_iter().map(Change::Pod));
+        }
+        if pod.spec.node_name.is_none() && pod.status.nominated_node_name.is_some() {
+            self.nominees.insert(key.clone());
+        } else {
+            self.nominees.remove(&key);
+        }
+
+        let census = |record: &PodRecord| (record.labels.clone(), record.is_leaving);
+        let now = census(&record);
+        let old = self.records.insert(&key.namespace, &key.name, record);
+        let is_first_sight = old.is_none();
+        if old.as_ref().map(census) != Some(now) {
+            changes.push(Change::Census(Arc::clone(&key.namespace)));
+        }
+
+        if let Some(suspect) = self.suspects.get_mut(&key) {
+            crate::model::restore_last_states(&mut pod, &suspect.pod);
+            let old = std::mem::replace(&mut suspect.pod, compact(&pod));
+            suspect
+                .milestones
+                .observe(&old, &suspect.pod, Timestamp::now());
+            if !suspect.pod.is_leaving() {
+                suspect.before_leaving = None;
+            } else if !old.is_leaving() {
+                suspect.before_leaving = Some(old);
+            }
+        } else if may_be_in_trouble(&pod) && !self.excluded_namespaces.contains(pod.namespace()) {
+            // A death that we see happen is news, whatever the node's clock says.
+            let is_known = |past: &Past| match self.dormant.pasts.get(&key.namespace, &key.name) {
+                Some(known) => known.is_same_as(past),
+                None => is_first_sight,
+            };
+            if let Some(past) = self.bygone(&pod).filter(is_known) {
+                return self.lay_to_rest(&key, past);
+            }
+            self.add_suspect(&key, &pod);
+        } else {
+            return;
+        }
+        changes.push(Change::Pod(key));
+    }
+
+    /// The pod's past, if it shows no finding and is too old to give one.
+    pub fn bygone(&self, pod: &Pod) -> Option<Past> {
+        let past = Past::of(pod);
+        let is_over = pod.annotations().is_empty() && self.dormant.is_over(pod.namespace(), &past);
+        is_over.then_some(past)
+    }
+
+    fn lay_to_rest(&mut self, key: &PodKey, past: Past) {
+        (self.dormant.pasts).insert(&key.namespace, &key.name, past.into());
+    }
+
+    /// The dormant pods whose detail is needed again.
+    pub fn wanted_back(&self) -> impl Iterator<Item = PodKey> {
+        (self.dormant.pasts.names())
+            .filter(|(namespace, name)| self.dormant.is_wanted(namespace, name))
+            .filter_map(|(namespace, name)| self.key(namespace, name))
+    }
+
+    /// Takes the detail of a dormant pod, unless the watch has brought it in the meantime.
+    pub fn recall(&mut self, pod: &Pod) {
+        let key = PodKey::of(pod);
+        if self.dormant.is_wanted(&key.namespace, &key.name)
+            && self.key(&key.namespace, &key.name).as_ref() == Some(&key)
+        {
+            self.add_suspect(&key, pod);
+        }
+    }
+
+    fn add_suspect(&mut self, key: &PodKey, pod: &Pod) {
+        for claim in claims_of(pod) {
+            self.users.entry(claim).or_default().insert(key.clone());
+        }
+        let suspect = Suspect {
+            pod: compact(pod),
+            before_leaving: None,
+            is_gone: false,
+            milestones: Milestones::default(),
+            past: self.dormant.pasts.remove(&key.namespace, &key.name),
+        };
+        self.suspects.insert(key.clone(), suspect);
+    }
+
+    pub fn remove(&mut self, namespace: &str, name: &str, changes: &mut Vec<Change>) {
+        let Some(key) = self.key(namespace, name) else {
+            return;
+        };
+        let was_terminating = self.vacate(&key).is_some();
+        self.nominees.remove(&key);
+        self.dormant.pasts.remove(namespace, name);
+        let record = self.records.remove(namespace, name);
+        if was_terminating {
+            self.make_way(record.and_then(|record| record.node).as_deref(), changes);
+        }
+        changes.push(Change::Census(Arc::clone(&key.namespace)));
+        if let Some(suspect) = self.suspects.get_mut(&key) {
+            suspect.is_gone = true;
+            changes.push(Change::Pod(key));
+        }
+    }
+
+    /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
+    pub fn release(&mut self, key: &PodKey) -> bool {
+        let Some(suspect) = self.suspects.get(key) else {
+            return true;
+        };
+        let pod = Arc::clone(&suspect.pod);
+        if !suspect.is_gone && (pod.is_leaving() || may_be_in_trouble(&pod)) {
+            let Some(past) = self.bygone(&pod) else {
+                return false;
+            };
+            self.lay_to_rest(key, past);
+        }
+        self.suspects.remove(key);
+        for claim in claims_of(&pod) {
+            let users = self.users.entry(claim.clone()).or_default();
+            users.remove(key);
+            if users.is_empty() {
+                self.users.remove(&claim);
+            }
+        }
+        true
+    }
+
+    /// Takes the pod off its node's load. Returns when it was due to end, if it was terminating.
+    fn vacate(&mut self, key: &PodKey) -> Option<Timestamp> {
+        let record = self.records.get(&key.namespace, &key.name)?;
+        self.loads.remove(key, record)
+    }
+
+    fn nominees_of(&self, node: Option<&str>) -> Vec<PodKey> {
+        let waits_for_node = |key: &&PodKey| {
+            let suspect = self.suspect(key);
+            suspect.is_some_and(|found| found.pod.status.nominated_node_name.as_deref() == node)
+        };
+        self.nominees
+            .iter()
+            .filter(waits_for_node)
+            .cloned()
+            .collect()
+    }
+
+    /// Tells the pods that wait for the node that one of its terminating pods has ended.
+    fn make_way(&mut self, node: Option<&str>, changes: &mut Vec<Change>) {
+        for key in self.nominees_of(node) {
+            if let Some(suspect) = self.suspects.get_mut(&key) {
+                suspect.milestones.preemption_moved = Some(Timestamp::now());
+            }
+            changes.push(Change::Pod(key));
+        }
+    }
+}
+
+/// Parsing leaves every list with room to spare, and a copy has none.
+fn compact(pod: &Pod) -> Arc<Pod> {
+    Arc::new(pod.clone())
+}
+
+fn claims_of(pod: &Pod) -> impl Iterator<Item = Name> {
+    pod.claims()
+        .map(|(_, claim)| Name::new(pod.namespace(), &claim))
+}
+
+/// Whether any policy could give the pod a finding, or it still shows one.
+fn may_be_in_trouble(pod: &Pod) -> bool {
+    if pod.may_have_lost_its_node() {
+        return true;
+    }
+    let is_waiting = pod
+        .status
+        .containers()
+        .any(|status| status.state.waiting.is_some());
+    !pod.is_leaving()
+        && (!["Running", "Succeeded"].contains(&pod.status.phase.as_str())
+            || is_waiting
+            || pod.terminations().next().is_some()
+            || !pod.annotations().is_empty())
+}

@@ -1,0 +1,232 @@
+//! Which changes wake which pods and claims, and what the running totals hold.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::model::{Claim, Class, Node, Volume};
+
+/// The names of the pods and claims that the object wakes.
+fn wakes<K: DeserializeOwned>(index: &mut Index, object: Value) -> Vec<String>
+where
+    Index: Store<K>,
+{
+    let mut changes = Vec::new();
+    index.apply(serde_json::from_value::<K>(object).unwrap(), &mut changes);
+    let names = changes.into_iter().filter_map(|change| match change {
+        Change::Pod(pod) => Some(pod.name.to_string()),
+        Change::Claim(claim) => Some(claim.name.to_string()),
+        _ => None,
+    });
+    names
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .collect()
+}
+
+fn pod(name: &str, phase: &str, spec: Value) -> Value {
+    json!({"metadata": {"namespace": "shop", "name": name}, "spec": spec, "status": {"phase": phase}})
+}
+
+fn claim(name: &str, class: &str, phase: &str) -> Value {
+    pod(name, phase, json!({"storageClassName": class}))
+}
+
+fn node(ready: &str, heartbeat: &str, zone: &str) -> Value {
+    let condition = json!({"type": "Ready", "status": ready, "lastHeartbeatTime": heartbeat});
+    let metadata = json!({"name": "a", "resourceVersion": heartbeat, "labels": {"zone": zone}});
+    json!({"metadata": metadata, "status": {"conditions": [condition]}})
+}
+
+/// Two unscheduled pods with a claim each, one that is starting, and a healthy one.
+fn cluster() -> Index {
+    let mut index = Index::default();
+    let using = |claim| json!([{"name": "v", "persistentVolumeClaim": {"claimName": claim}}]);
+    for object in [
+        pod("pod-1", "Pending", json!({"volumes": using("claim-1")})),
+        pod("pod-2", "Pending", json!({"volumes": using("claim-2")})),
+        pod("starting", "Pending", json!({"nodeName": "a"})),
+        pod(
+            "healthy",
+            "Running",
+            json!({"nodeName": "a", "volumes": using("claim-1")}),
+        ),
+    ] {
+        wakes::<Pod>(&mut index, object);
+    }
+    wakes::<Claim>(&mut index, claim("claim-1", "fast", "Pending"));
+    wakes::<Claim>(&mut index, claim("claim-2", "slow", "Pending"));
+    wakes::<Node>(&mut index, node("True", "1", "x"));
+    for prune in [
+        Store::<Claim>::prune,
+        Store::<Volume>::prune,
+        Store::<Class>::prune,
+        Store::<Node>::prune,
+    ] {
+        prune(&mut index, &|_, _| true, &mut Vec::new());
+    }
+    index
+}
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn a_node_wakes_unscheduled_pods_but_never_for_a_heartbeat() {
+    let index = &mut cluster();
+    assert_eq!(wakes::<Node>(index, node("True", "2", "x")), NONE);
+    assert_eq!(
+        wakes::<Node>(index, node("True", "3", "y")),
+        ["pod-1", "pod-2"]
+    );
+    assert_eq!(
+        wakes::<Node>(index, node("Unknown", "4", "y")),
+        ["pod-1", "pod-2", "starting"]
+    );
+}
+
+#[test]
+fn storage_wakes_exactly_what_depends_on_it() {
+    let index = &mut cluster();
+    let class = |name| json!({"metadata": {"name": name}, "provisioner": "csi.example.com"});
+    let held_by = |claim| json!({"metadata": {"name": claim}, "spec": {"claimRef": {"namespace": "shop", "name": claim}}});
+    assert_eq!(wakes::<Class>(index, class("fast")), ["claim-1", "pod-1"]);
+    assert_eq!(wakes::<Class>(index, class("fast")), NONE);
+    assert_eq!(wakes::<Class>(index, class("unused")), NONE);
+    assert_eq!(
+        wakes::<Volume>(index, held_by("claim-2")),
+        ["claim-2", "pod-2"]
+    );
+    assert_eq!(wakes::<Volume>(index, held_by("claim-3")), ["claim-3"]);
+    assert_eq!(
+        wakes::<Claim>(index, claim("claim-2", "slow", "Pending")),
+        NONE
+    );
+    assert_eq!(
+        wakes::<Claim>(index, claim("claim-2", "slow", "Bound")),
+        ["claim-2", "pod-2"]
+    );
+    assert_eq!(
+        wakes::<Volume>(index, json!({"metadata": {"name": "free"}})),
+        ["claim-1", "pod-1"]
+    );
+    assert_eq!(index.unsettled_claims(), [Name::new("shop", "claim-1")]);
+}
+
+#[test]
+fn a_pod_that_comes_or_goes_wakes_only_those_that_wait_for_it_to_end() {
+    let index = &mut cluster();
+    let mut nominee = pod("nominee", "Pending", json!({}));
+    nominee["status"]["nominatedNodeName"] = "a".into();
+    wakes::<Pod>(index, nominee);
+    let mut tenant = pod("tenant", "Running", json!({"nodeName": "a"}));
+    assert_eq!(wakes::<Pod>(index, tenant.clone()), NONE);
+    tenant["metadata"]["deletionTimestamp"] = "2026-03-14T12:00:00Z".into();
+    assert_eq!(wakes::<Pod>(index, tenant.clone()), ["nominee"]);
+    assert_eq!(wakes::<Pod>(index, tenant.clone()), NONE);
+    tenant["status"]["phase"] = "Failed".into();
+    assert_eq!(wakes::<Pod>(index, tenant), ["nominee"]);
+}
+
+#[test]
+fn a_nodes_load_follows_its_pods() {
+    let mut index = Index::default();
+    let asking = |name, phase, cpu| {
+        let container =
+            json!({"resources": {"requests": {"cpu": cpu}}, "ports": [{"hostPort": 80}]});
+        pod(
+            name,
+            phase,
+            json!({"nodeName": "a", "containers": [container]}),
+        )
+    };
+    for (object, expected) in [
+        (asking("one", "Running", "1"), Some((1000, 1))),
+        (asking("two", "Running", "2"), Some((3000, 2))),
+        (asking("two", "Running", "500m"), Some((1500, 2))),
+        (asking("one", "Succeeded", "1"), Some((500, 1))),
+        (asking("two", "Failed", "500m"), None),
+    ] {
+        wakes::<Pod>(&mut index, object);
+        let load = index.pods.loads.by_node.get("a");
+        assert_eq!(
+            load.map(|load| (load.requested.get("cpu"), load.tenants.len())),
+            expected
+        );
+    }
+}
+
+#[test]
+fn replicas_share_one_footprint_and_a_record_stays_small() {
+    let mut index = Index::default();
+    let footprints = ["one", "two"].map(|name| {
+        wakes::<Pod>(&mut index, pod(name, "Running", json!({"nodeName": name})));
+        index
+            .pods
+            .records
+            .get("shop", name)
+            .unwrap()
+            .footprint
+            .clone()
+            .unwrap()
+    });
+    assert!(Arc::ptr_eq(&footprints[0], &footprints[1]));
+    assert!(size_of::<PodRecord>() <= 64);
+}
+
+/// A pod whose container last died so many hours ago, and has been up since unless it is `waiting`.
+fn restarted(restarts: u32, hours_ago: i64, state: &str) -> Value {
+    let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(hours_ago);
+    let mut pod = pod("api", "Running", json!({"containers": [{"name": "app"}]}));
+    pod["status"]["containerStatuses"] = json!([{
+        "name": "app", "restartCount": restarts, "state": {state: {"startedAt": at}},
+        "lastState": {"terminated": {"exitCode": 1, "finishedAt": at}},
+    }]);
+    pod
+}
+
+fn index_of_an_operator() -> Index {
+    let mut index = Index::default();
+    index.pods.dormant.usual_horizon = Some(jiff::SignedDuration::from_hours(24));
+    index
+}
+
+#[test]
+fn only_a_pod_that_has_long_been_calm_is_dormant() {
+    let mut annotated = restarted(3, 25, "running");
+    annotated["metadata"]["annotations"] = json!({"crashlens.dev/reason": "DiskFull"});
+    let mut node_lost = restarted(3, 25, "running");
+    node_lost["status"]["reason"] = "NodeLost".into();
+    let failed = |hours_ago| {
+        let mut pod = restarted(0, hours_ago, "terminated");
+        pod["status"]["phase"] = "Failed".into();
+        pod
+    };
+    for (object, is_dormant) in [
+        (restarted(3, 25, "running"), true),
+        (restarted(3, 23, "running"), false),
+        (restarted(3, 25, "waiting"), false),
+        (annotated, false),
+        (node_lost, false),
+        (failed(25), true),
+        (failed(23), false),
+    ] {
+        let woken = wakes::<Pod>(&mut index_of_an_operator(), object.clone());
+        assert_eq!(woken.is_empty(), is_dormant, "{object}");
+    }
+}
+
+#[test]
+fn a_dormant_pod_wakes_with_its_past_at_the_next_death_even_if_that_is_backdated() {
+    let index = &mut index_of_an_operator();
+    wakes::<Pod>(index, restarted(3, 50, "running"));
+    assert_eq!(wakes::<Pod>(index, restarted(3, 50, "running")), NONE);
+    assert_eq!(wakes::<Pod>(index, restarted(4, 49, "running")), ["api"]);
+    let key = index.pods.key("shop", "api").unwrap();
+    let past = index.pods.suspect(&key).unwrap().past.clone().unwrap();
+    assert_eq!(past.deaths[0].number, 3);
+
+    assert!(index.release(&key));
+    assert_eq!(wakes::<Pod>(index, restarted(4, 49, "running")), NONE);
+    index.pods.remove("shop", "api", &mut Vec::new());
+    assert_eq!(index.pods.dormant.pasts.names().count(), 0);
+}

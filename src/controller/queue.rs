@@ -1,0 +1,282 @@
+//! The work queue. Namespaces take turns, so a storm in one doesn't delay the others.
+//!
+//! kube-runtime's scheduler serves first come, first served, and can't cancel a timer: those of
+//! deleted pods would pile up for a day.
+
+use std::{
+    collections::{BTreeSet, HashMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use prometheus::IntGauge;
+use tokio::{sync::Notify, time::Instant};
+
+use crate::cache::{Name, PodKey};
+
+const MAX_RUNNING: usize = 32;
+const MAX_RUNNING_PER_NAMESPACE: usize = 24;
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LAST_RETRY: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Work {
+    Pod(PodKey),
+    Claim(Name),
+    PolicyStatus(Arc<str>),
+    Reports(Arc<str>),
+    RollCall(Arc<str>),
+    /// In one namespace, or in all.
+    ScrubEvents(Option<Arc<str>>),
+}
+
+impl Work {
+    pub fn namespace(&self) -> &str {
+        match self {
+            Self::Pod(PodKey { namespace, .. })
+            | Self::Claim(Name { namespace, .. })
+            | Self::PolicyStatus(namespace)
+            | Self::RollCall(namespace)
+            | Self::Reports(namespace) => namespace,
+            Self::ScrubEvents(namespace) => namespace.as_deref().unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Lane {
+    ready: VecDeque<Work>,
+    running: usize,
+}
+
+#[derive(Default)]
+struct State {
+    is_open: bool,
+    lanes: HashMap<String, Lane>,
+    /// The namespaces with ready work, next first.
+    turns: VecDeque<String>,
+    ready_since: HashMap<Work, Instant>,
+    /// With the time at which it was asked for again, if it was.
+    running: HashMap<Work, Option<Instant>>,
+    timers: BTreeSet<(Instant, Work)>,
+    timer_of: HashMap<Work, Instant>,
+    failures: HashMap<Work, u32>,
+}
+
+impl State {
+    fn make_ready(&mut self, work: Work, since: Instant) {
+        if let Some(again) = self.running.get_mut(&work) {
+            again.get_or_insert(since);
+        } else if !self.ready_since.contains_key(&work) {
+            let lane = self.lanes.entry(work.namespace().to_owned()).or_default();
+            if lane.ready.is_empty() {
+                self.turns.push_back(work.namespace().to_owned());
+            }
+            lane.ready.push_back(work.clone());
+            self.ready_since.insert(work, since);
+        }
+    }
+
+    fn cancel_timer(&mut self, work: &Work) {
+        if let Some((work, due)) = self.timer_of.remove_entry(work) {
+            self.timers.remove(&(due, work));
+        }
+    }
+
+    fn start_next(&mut self, now: Instant) -> Option<(Work, Instant)> {
+        while let Some((due, work)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
+            self.cancel_timer(&work);
+            self.make_ready(work, due);
+        }
+        if self.running.len() >= MAX_RUNNING {
+            return None;
+        }
+        let has_room = |lane: &Lane| lane.running < MAX_RUNNING_PER_NAMESPACE;
+        let turn = self
+            .turns
+            .iter()
+            .position(|name| self.lanes.get(name).is_some_and(has_room))?;
+        let namespace = self.turns.remove(turn)?;
+        let lane = self.lanes.get_mut(&namespace)?;
+        let work = lane.ready.pop_front()?;
+        lane.running += 1;
+        if !lane.ready.is_empty() {
+            self.turns.push_back(namespace);
+        }
+        // The work sets its next timer itself.
+        self.cancel_timer(&work);
+        self.running.insert(work.clone(), None);
+        let since = self.ready_since.remove(&work).unwrap_or(now);
+        Some((work, since))
+    }
+}
+
+/// Each piece of work is queued at most once, and never runs twice at a time.
+pub struct Queue {
+    state: Mutex<State>,
+    changed: Notify,
+    depth: IntGauge,
+}
+
+impl Queue {
+    pub fn new(depth: IntGauge) -> Self {
+        Self {
+            state: Mutex::default(),
+            changed: Notify::new(),
+            depth,
+        }
+    }
+
+    pub fn open(&self) {
+        self.state.lock().is_open = true;
+    }
+
+    /// Drops all work, and takes none until it is opened again.
+    pub fn close(&self) {
+        self.update(|state| *state = State::default());
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state.lock().is_open
+    }
+
+    pub fn push(&self, work: Work) {
+        self.update(|state| state.make_ready(work, Instant::now()));
+    }
+
+    /// An earlier timer for the same work stands.
+    pub fn push_after(&self, work: Work, delay: Duration) {
+        let Some(due) = Instant::now().checked_add(delay) else {
+            return;
+        };
+        self.update(|state| {
+            if state
+                .timer_of
+                .get(&work)
+                .is_none_or(|earlier| due < *earlier)
+            {
+                state.cancel_timer(&work);
+                state.timers.insert((due, work.clone()));
+                state.timer_of.insert(work, due);
+            }
+        });
+    }
+
+    /// The next work to run, and since when it has waited. Call `finish` when it is done.
+    pub async fn next(&self) -> (Work, Instant) {
+        loop {
+            let next_timer = {
+                let mut state = self.state.lock();
+                let started = state.start_next(Instant::now());
+                self.depth.set(state.ready_since.len() as i64);
+                if let Some(started) = started {
+                    return started;
+                }
+                state.timers.first().map(|(due, _)| *due)
+            };
+            match next_timer {
+                Some(due) => drop(tokio::time::timeout_at(due, self.changed.notified()).await),
+                None => self.changed.notified().await,
+            }
+        }
+    }
+
+    pub fn finish(&self, work: Work, succeeded: bool) {
+        let mut failures = 0;
+        self.update(|state| {
+            if let Some(lane) = state.lanes.get_mut(work.namespace()) {
+                lane.running = lane.running.saturating_sub(1);
+                if lane.running == 0 && lane.ready.is_empty() {
+                    state.lanes.remove(work.namespace());
+                }
+            }
+            let earlier = state.failures.remove(&work).unwrap_or(0);
+            if !succeeded {
+                failures = earlier.saturating_add(1);
+                state.failures.insert(work.clone(), failures);
+            }
+            if let Some(since) = state.running.remove(&work).flatten() {
+                state.make_ready(work.clone(), since);
+            }
+        });
+        if failures > 0 {
+            let delay = FIRST_RETRY.saturating_mul(2_u32.saturating_pow(failures - 1));
+            self.push_after(work, delay.min(LAST_RETRY));
+        }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        if state.is_open {
+            change(&mut state);
+            self.depth.set(state.ready_since.len() as i64);
+            self.changed.notify_one();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    fn queue() -> Queue {
+        let queue = Queue::new(IntGauge::new("depth", "depth").unwrap());
+        queue.open();
+        queue
+    }
+
+    fn claim(namespace: &str, number: usize) -> Work {
+        Work::Claim(Name::new(namespace, &number.to_string()))
+    }
+
+    fn start(queue: &Queue) -> Option<Work> {
+        queue.next().now_or_never().map(|(work, _)| work)
+    }
+
+    #[tokio::test]
+    async fn a_storm_leaves_room_for_another_namespace() {
+        let queue = queue();
+        (0..2000).for_each(|number| queue.push(claim("storm", number)));
+        assert_eq!(
+            std::iter::from_fn(|| start(&queue)).count(),
+            MAX_RUNNING_PER_NAMESPACE
+        );
+        queue.push(claim("calm", 0));
+        assert_eq!(start(&queue), Some(claim("calm", 0)));
+    }
+
+    #[tokio::test]
+    async fn work_that_is_asked_for_while_it_runs_runs_once_more() {
+        let (queue, work) = (queue(), claim("shop", 0));
+        queue.push(work.clone());
+        assert_eq!(start(&queue), Some(work.clone()));
+        queue.push(work.clone());
+        queue.push(work.clone());
+        assert_eq!(start(&queue), None);
+        queue.finish(work.clone(), true);
+        assert_eq!(start(&queue), Some(work.clone()));
+        queue.finish(work, true);
+        assert_eq!(start(&queue), None);
+        assert!(queue.state.lock().lanes.is_empty());
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn failures_back_off_and_a_run_cancels_the_timer() {
+        let (queue, work) = (queue(), claim("shop", 0));
+        queue.push(work.clone());
+        let began = Instant::now();
+        for expected in [0, 1, 3, 7] {
+            queue.next().await;
+            assert_eq!(began.elapsed().as_secs(), expected);
+            queue.finish(work.clone(), false);
+        }
+        queue.push(work.clone());
+        queue.next().await;
+        queue.finish(work, true);
+        let state = queue.state.lock();
+        assert!(state.timers.is_empty() && state.failures.is_empty());
+    }
+}

@@ -1,0 +1,360 @@
+//! Counts each crash of one pod once, a moment after it is seen, when its reason has settled.
+//!
+//! The runtime can report `Error` before `OOMKilled`, and a probe's Event can trail the status.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::{
+    api::{Finding, Symptom},
+    model::after,
+    sinks::reports::Crash,
+};
+
+const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(3);
+
+/// A death, as it is diagnosed now.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    /// `None` for the ending of the pod as a whole.
+    pub container: Option<String>,
+    pub instance: String,
+    pub crash: Crash,
+    /// `None` where it was no failure, or is too old to matter.
+    pub finding: Option<Finding>,
+    pub excerpt: String,
+    /// The policy's settings for log text. A change of them is a reason to file again.
+    pub disclosure: String,
+}
+
+/// How much more can be learnt about a pod's deaths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outlook {
+    /// Nothing: the pod is gone.
+    Final,
+    /// A late status or Event.
+    Usual,
+    /// A log that could not be read, and is about to be tried again.
+    AwaitingLog,
+}
+
+/// What a settled death calls for.
+#[derive(Debug)]
+pub struct Settled {
+    pub sighting: Sighting,
+    /// Deaths to add to the metrics: 0 for one from before this process began to lead.
+    pub times: Option<u32>,
+}
+
+/// The report that a container's latest filed death went to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filed {
+    pub instance: String,
+    pub number: u32,
+    pub report: Option<String>,
+    pub disclosure: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    counters: Vec<Counter>,
+}
+
+#[derive(Debug)]
+struct Counter {
+    container: Option<String>,
+    instance: String,
+    number: u32,
+    at: Timestamp,
+    unsettled: Option<Box<Unsettled>>,
+    filed: Option<Filed>,
+}
+
+#[derive(Debug)]
+struct Unsettled {
+    sighting: Option<Sighting>,
+    times: u32,
+    /// Whether its report may lack it.
+    is_news: bool,
+    due: Timestamp,
+}
+
+impl Counter {
+    /// Restart counts can reset, and the status can fall back to an older instance.
+    fn is_followed_by(&self, instance: &str, number: u32, at: Timestamp) -> bool {
+        instance != self.instance && (number > self.number || at > self.at)
+    }
+}
+
+impl Tally {
+    /// Takes a death as already counted by someone else.
+    pub fn inherit(
+        &mut self,
+        container: Option<&str>,
+        instance: String,
+        number: u32,
+        at: Timestamp,
+    ) {
+        let unsettled = Unsettled {
+            sighting: None,
+            times: 0,
+            is_news: false,
+            due: Timestamp::MIN,
+        };
+        self.counters.reserve_exact(1);
+        self.counters.push(Counter {
+            container: container.map(str::to_owned),
+            instance,
+            number,
+            at,
+            unsettled: Some(Box::new(unsettled)),
+            filed: None,
+        });
+    }
+
+    /// Has an inherited death checked against its report, even if the pod no longer shows it.
+    pub fn doubt_report(&mut self, container: Option<&str>) {
+        if let Some(unsettled) = &mut self.counter_mut(container).unsettled {
+            unsettled.is_news = true;
+        }
+    }
+
+    /// Has the deaths filed again whose report `is_lost`.
+    pub fn forget_filings(&mut self, is_lost: impl Fn(&str) -> bool) {
+        for counter in &mut self.counters {
+            (counter.filed).take_if(|filed| filed.report.as_deref().is_some_and(&is_lost));
+        }
+    }
+
+    /// Whether this death is yet to be added to the metrics, or to its report.
+    pub fn will_count(
+        &self,
+        container: Option<&str>,
+        instance: &str,
+        number: u32,
+        at: Timestamp,
+    ) -> bool {
+        self.counter(container).is_none_or(|counter| {
+            counter.is_followed_by(instance, number, at)
+                || counter.instance == instance
+                    && counter
+                        .unsettled
+                        .as_ref()
+                        .is_some_and(|unsettled| unsettled.is_news)
+        })
+    }
+
+    pub fn is_settling(&self, container: Option<&str>) -> bool {
+        self.counter(container)
+            .is_some_and(|counter| counter.unsettled.is_some())
+    }
+
+    /// Takes the latest death of each container. Returns those that have settled, and when the next
+    /// one will.
+    pub fn observe(
+        &mut self,
+        sightings: Vec<Sighting>,
+        outlook: Outlook,
+        now: Timestamp,
+    ) -> (Vec<Settled>, Option<Timestamp>) {
+        let mut settled = Vec::new();
+        let mut settle = |unsettled: Box<Unsettled>| {
+            let times = Some(unsettled.times);
+            settled.extend(
+                unsettled
+                    .sighting
+                    .map(|sighting| Settled { sighting, times }),
+            );
+        };
+        // A death that the status has since explained away, as an eviction say, is not counted.
+        for counter in &mut self.counters {
+            if !sightings
+                .iter()
+                .any(|sighting| sighting.container == counter.container)
+            {
+                counter.unsettled = None;
+            }
+        }
+        let mut earlier = Vec::new();
+        for sighting in sightings {
+            let Crash { number, at, .. } = sighting.crash;
+            let counter = self.counter_mut(sighting.container.as_deref());
+            if counter.is_followed_by(&sighting.instance, number, at) {
+                let is_disruption = (sighting.finding.as_ref())
+                    .is_some_and(|finding| finding.symptom == Some(Symptom::Disrupted));
+                let times = if is_disruption {
+                    1
+                } else {
+                    number.saturating_sub(counter.number).max(1)
+                };
+                let next = Unsettled {
+                    sighting: None,
+                    times,
+                    is_news: true,
+                    due: after(now, SETTLING_TIME),
+                };
+                counter.unsettled.replace(Box::new(next)).map(&mut settle);
+                (counter.number, counter.at) = (number, at);
+                counter.instance.clone_from(&sighting.instance);
+            } else if counter.instance != sighting.instance {
+                counter.unsettled = None;
+                continue;
+            }
+            match &mut counter.unsettled {
+                Some(unsettled) => unsettled.sighting = Some(sighting),
+                None => earlier.push(Settled {
+                    sighting,
+                    times: None,
+                }),
+            }
+            counter
+                .unsettled
+                .take_if(|unsettled| match outlook {
+                    Outlook::Final => true,
+                    Outlook::Usual => unsettled.due <= now,
+                    Outlook::AwaitingLog => false,
+                })
+                .map(&mut settle);
+        }
+        settled.append(&mut earlier);
+        let next = self
+            .counters
+            .iter()
+            .filter_map(|counter| Some(counter.unsettled.as_ref()?.due))
+            .min();
+        (settled, next.filter(|_| outlook == Outlook::Usual))
+    }
+
+    pub fn filed(&mut self, container: Option<&str>) -> &mut Option<Filed> {
+        &mut self.counter_mut(container).filed
+    }
+
+    fn counter(&self, container: Option<&str>) -> Option<&Counter> {
+        self.counters
+            .iter()
+            .find(|counter| counter.container.as_deref() == container)
+    }
+
+    fn counter_mut(&mut self, container: Option<&str>) -> &mut Counter {
+        let position = self
+            .counters
+            .iter()
+            .position(|counter| counter.container.as_deref() == container);
+        let position = position.unwrap_or_else(|| {
+            self.inherit(container, String::new(), 0, Timestamp::MIN);
+            self.counters.len() - 1
+        });
+        &mut self.counters[position]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        api::{Labels, Reason},
+        model::testing::ago,
+    };
+
+    fn sighting(instance: &str, number: u32, seconds_ago: i64, reason: Reason) -> Vec<Sighting> {
+        let crash = Crash {
+            pod: "api".into(),
+            pod_uid: "uid".into(),
+            pod_labels: Labels::default(),
+            node: None,
+            image: String::new(),
+            previous_image: None,
+            number,
+            at: ago(seconds_ago),
+        };
+        vec![Sighting {
+            container: Some("app".into()),
+            instance: instance.into(),
+            crash,
+            finding: Some(Finding::new(reason, String::new(), "", String::new())),
+            excerpt: String::new(),
+            disclosure: String::new(),
+        }]
+    }
+
+    /// What is added to the metrics when the sightings are made at the given time.
+    fn counted(
+        tally: &mut Tally,
+        sightings: Vec<Sighting>,
+        seconds_ago: i64,
+    ) -> Vec<(Reason, u32)> {
+        let (settled, _) = tally.observe(sightings, Outlook::Usual, ago(seconds_ago));
+        let counts = settled
+            .into_iter()
+            .filter_map(|one| Some((one.sighting.finding?.reason, one.times?)));
+        counts.collect()
+    }
+
+    #[test]
+    fn a_late_oom_status_corrects_the_reason_and_counts_once() {
+        let mut tally = Tally::default();
+        let oom = || sighting("a", 1, 100, Reason::OOMKilled);
+        assert_eq!(
+            counted(&mut tally, sighting("a", 1, 100, Reason::Killed), 100),
+            []
+        );
+        assert_eq!(counted(&mut tally, oom(), 99), []);
+        assert_eq!(counted(&mut tally, oom(), 97), [(Reason::OOMKilled, 1)]);
+        assert_eq!(counted(&mut tally, oom(), 50), []);
+    }
+
+    #[test]
+    fn skipped_restarts_are_counted_and_those_before_the_start_are_not() {
+        let mut tally = Tally::default();
+        tally.inherit(Some("app"), "a".into(), 25, ago(100));
+        let full = |instance, number, age| sighting(instance, number, age, Reason::DiskFull);
+        assert_eq!(
+            counted(&mut tally, full("a", 25, 100), 90),
+            [(Reason::DiskFull, 0)]
+        );
+        assert_eq!(counted(&mut tally, full("d", 28, 80), 80), []);
+        assert_eq!(
+            counted(&mut tally, full("e", 29, 79), 79),
+            [(Reason::DiskFull, 3)]
+        );
+        // A reboot resets the restart count.
+        assert_eq!(
+            counted(&mut tally, full("f", 1, 60), 60),
+            [(Reason::DiskFull, 1)]
+        );
+        assert_eq!(
+            counted(&mut tally, full("f", 1, 60), 50),
+            [(Reason::DiskFull, 1)]
+        );
+    }
+
+    #[test]
+    fn a_death_that_is_explained_away_in_time_is_not_counted() {
+        let mut tally = Tally::default();
+        counted(&mut tally, sighting("a", 1, 100, Reason::Killed), 100);
+        assert_eq!(counted(&mut tally, Vec::new(), 99), []);
+        assert!(!tally.is_settling(Some("app")));
+    }
+
+    #[test]
+    fn a_death_between_two_leaders_goes_to_its_report_but_not_to_the_metrics() {
+        let mut tally = Tally::default();
+        let will_count = |tally: &Tally| tally.will_count(Some("app"), "a", 2, ago(10));
+        tally.inherit(Some("app"), "a".into(), 2, ago(10));
+        assert!(!will_count(&tally));
+        tally.doubt_report(Some("app"));
+        assert!(will_count(&tally));
+        let seen = sighting("a", 2, 10, Reason::DiskFull);
+        assert_eq!(counted(&mut tally, seen, 0), [(Reason::DiskFull, 0)]);
+        assert!(!will_count(&tally));
+    }
+
+    #[test]
+    fn a_deleted_pods_crash_is_counted_at_once() {
+        let (settled, next) = Tally::default().observe(
+            sighting("a", 1, 100, Reason::DiskFull),
+            Outlook::Final,
+            ago(100),
+        );
+        assert_eq!((settled[0].times, next), (Some(1), None));
+    }
+}

@@ -1,0 +1,79 @@
+//! What the log of one dead instance says, or failing that, its termination message.
+
+use crate::{
+    api::{Confidence, Reason},
+    logs::{self, Verdict},
+    model::{Death, LogGap},
+    policy::Policy,
+};
+
+impl LogGap {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Gone => {
+                "Look in your log store, if there is one. With terminationMessagePolicy: \
+                 FallbackToLogsOnError, the pod's status keeps the last lines of the next crash."
+            }
+            _ => "Read the log with `kubectl logs --previous`, and the pod's Events.",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub instance: String,
+    /// The policy's, when it was read.
+    pub revision: String,
+    pub verdict: Verdict,
+    pub gap: Option<LogGap>,
+}
+
+impl Reading {
+    /// Classifies the log. This is the costly step of a diagnosis.
+    pub fn new(death: &Death<'_>, log: Result<&[u8], LogGap>, policy: &Policy) -> Self {
+        let rules = policy.rules_for(Some(death.name()));
+        let context = logs::Context {
+            exit_code: Some(death.ended.exit_code),
+            ended_at: death.ended.finished_at,
+            rules: &rules,
+            redactor: &policy.redactor,
+        };
+        let mut verdict = logs::classify(log.unwrap_or_default(), &context);
+        let message = if log == Err(LogGap::Off) {
+            ""
+        } else {
+            death.ended.message.trim()
+        };
+        let mut from_message = false;
+        if verdict.finding.reason == Reason::Unknown && !message.is_empty() {
+            let told = logs::classify(message.as_bytes(), &context);
+            from_message =
+                told.finding.reason != Reason::Unknown || verdict.finding.evidence.is_empty();
+            if from_message {
+                verdict = told;
+            }
+        }
+
+        let finding = &mut verdict.finding;
+        match (log.err(), from_message) {
+            (Some(gap), true) => {
+                finding.summary += &format!(" (from the termination message: {gap})");
+                finding.confidence = finding.confidence.min(Confidence::Medium);
+            }
+            (None, true) => finding.summary += " (from the termination message)",
+            (Some(gap), false) => {
+                let code = death.ended.exit_code;
+                finding.summary = format!("Exited with code {code}; the cause is unknown: {gap}");
+                finding.summary_without_log = None;
+                finding.advice = gap.advice().to_owned();
+            }
+            (None, false) => {}
+        }
+        Self {
+            instance: death.instance(),
+            revision: policy.reading_revision.clone(),
+            verdict,
+            gap: log.err(),
+        }
+    }
+}

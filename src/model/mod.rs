@@ -1,0 +1,41 @@
+//! Kubernetes objects, cut down to the fields that a diagnosis reads.
+//!
+//! They deserialize straight from the API server's JSON and skip the rest, which is most of it.
+
+mod amounts;
+mod baseline;
+mod controller;
+mod event;
+mod meta;
+mod milestones;
+mod node;
+mod pod;
+mod requests;
+mod restart;
+mod status;
+mod storage;
+mod termination;
+#[cfg(test)]
+pub mod testing;
+pub mod workload;
+
+use jiff::{SignedDuration, Timestamp};
+
+pub use amounts::{Amounts, PODS, Quantities, amount, show_amount};
+pub use baseline::Past;
+pub use controller::Controller;
+pub use event::{Event, Note};
+pub use meta::{slim_meta, time};
+pub use milestones::Milestones;
+pub use node::{Node, NodeFacts, Taint};
+pub use pod::{Container, Pod, Port, Resources, Role};
+pub use requests::{Footprint, Load, Tenant};
+pub use restart::RestartRule;
+pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
+pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
+pub use termination::{Death, LogGap, restore_last_states};
+
+/// `time + duration`, without the overflow that a garbled timestamp could cause.
+pub fn after(time: Timestamp, duration: SignedDuration) -> Timestamp {
+    time.checked_add(duration).unwrap_or(Timestamp::MAX)
+}

@@ -1,0 +1,257 @@
+//! Puts a dump's objects into a snapshot.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Fault, HOW_TO_DUMP, LogKey, SavedLogs, defaults};
+use crate::{
+    diagnose::crash,
+    model::{Claim, Class, Node, Volume},
+    source::snapshot::{CONTROLLER_KINDS, Snapshot},
+};
+
+/// The items of a PodList and the like don't say their kind, and in YAML the list's comes last.
+const KINDS_BY_FIELD: &[(&str, &str)] = &[
+    ("/spec/containers", "Pod"),
+    ("/involvedObject", "Event"),
+    ("/regarding", "Event"),
+    ("/status/nodeInfo", "Node"),
+    ("/spec/capacity", "PersistentVolume"),
+    ("/spec/accessModes", "PersistentVolumeClaim"),
+    ("/provisioner", "StorageClass"),
+    ("/status/desiredNumberScheduled", "DaemonSet"),
+    ("/spec/podManagementPolicy", "StatefulSet"),
+    ("/spec/strategy", "Deployment"),
+    ("/spec/backoffLimit", "Job"),
+    ("/spec/selector/matchLabels", "ReplicaSet"),
+];
+
+/// Tell an object from a mere reference to one, which has a kind too.
+const OBJECT_FIELDS: [&str; 4] = ["metadata", "status", "involvedObject", "regarding"];
+
+/// Other projects have kinds called Node, Job or StatefulSet too.
+const GROUPS: &[&str] = &[
+    "",
+    "apps",
+    "batch",
+    "events.k8s.io",
+    "storage.k8s.io",
+    "extensions",
+    "crashlens.dev",
+];
+
+#[derive(Debug, Default)]
+pub struct Loader {
+    snapshot: Snapshot,
+    pub logs: SavedLogs,
+    /// How many objects and lists were read, of any kind.
+    pub documents: usize,
+    kinds: BTreeSet<String>,
+    /// Whether any pod or controller came from a cluster, as opposed to a manifest.
+    has_status: bool,
+}
+
+impl Loader {
+    pub fn add_document(&mut self, mut document: Value, line: usize) -> Result<(), Fault> {
+        let kind = document
+            .get("kind")
+            .and_then(Value::as_str)
+            .map(str::to_owned);
+        let is_list = kind.as_ref().is_some_and(|kind| kind.ends_with("List"));
+        match document.get_mut("items").map(Value::take) {
+            Some(Value::Array(items)) if is_list || kind.is_none() => {
+                self.documents += usize::from(is_list);
+                items
+                    .into_iter()
+                    .try_for_each(|item| self.add_item(item, kind.as_deref(), line))
+            }
+            _ if is_list => {
+                self.documents += 1;
+                Ok(())
+            }
+            _ if kind_of(&document, None).is_none()
+                && self.documents > 0
+                && document.get("metadata").is_some() =>
+            {
+                Err(Fault::Broken(line, "this object has no kind".to_owned()))
+            }
+            _ => self.add_item(document, None, line),
+        }
+    }
+
+    pub fn add_item(
+        &mut self,
+        mut object: Value,
+        list_kind: Option<&str>,
+        line: usize,
+    ) -> Result<(), Fault> {
+        let is_object = OBJECT_FIELDS.iter().any(|key| object.get(key).is_some());
+        let Some(kind) = kind_of(&object, list_kind).filter(|_| is_object) else {
+            return Ok(());
+        };
+        if kind.ends_with("List") && object.get("items").is_some() {
+            return self.add_document(object, line);
+        }
+        self.documents += 1;
+        let version = object
+            .get("apiVersion")
+            .and_then(Value::as_str)
+            .unwrap_or_default();
+        if !GROUPS.contains(&version.rsplit_once('/').map_or("", |(group, _)| group)) {
+            self.kinds.insert(format!("{version}/{kind}"));
+            return Ok(());
+        }
+        // Or a garbled pod would be skipped like any other kind.
+        if version == "v1" && !kind.chars().all(|c| c.is_ascii_alphanumeric()) {
+            return Err(Fault::Broken(line, format!("{kind:?} is not a kind")));
+        }
+        defaults::complete(&kind, &mut object, self.documents);
+        let has_status = object["status"]
+            .as_object()
+            .is_some_and(|status| !status.is_empty());
+        self.has_status |= has_status && (kind == "Pod" || CONTROLLER_KINDS.contains(&&*kind));
+        let newest = newest_time(&object);
+        let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
+        self.add(&kind, object).map_err(broken)?;
+        self.snapshot.now = self.snapshot.now.max(newest.unwrap_or_default());
+        self.kinds.insert(kind);
+        Ok(())
+    }
+
+    fn add(&mut self, kind: &str, object: Value) -> Result<(), String> {
+        let snapshot = &mut self.snapshot;
+        match kind {
+            "Pod" => snapshot.add_pod(typed(object)?),
+            "Event" => snapshot.add_event(typed(object)?),
+            "CrashPolicy" => snapshot.add_policy(&typed(object)?),
+            "Node" => snapshot.add::<Node>(typed(object)?),
+            "PersistentVolumeClaim" => snapshot.add::<Claim>(typed(object)?),
+            "PersistentVolume" => snapshot.add::<Volume>(typed(object)?),
+            "StorageClass" => snapshot.add::<Class>(typed(object)?),
+            _ if CONTROLLER_KINDS.contains(&kind) => {
+                snapshot.add_controller(kind, typed(object)?);
+                snapshot.end_controller_list(kind);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn note_gap(&mut self, gap: String) {
+        self.snapshot.incomplete.push(gap);
+    }
+
+    pub fn is_healthy(&self, namespace: &str, pod: &str) -> bool {
+        let pods = &self.snapshot.index.pods;
+        pods.key(namespace, pod)
+            .is_some_and(|key| pods.suspect(&key).is_none())
+    }
+
+    /// A dump has a container's current log, which is a dead instance's unless it runs again.
+    pub fn wants_log(&self, [namespace, pod, container]: &LogKey) -> bool {
+        let pods = &self.snapshot.index.pods;
+        let suspect = pods.key(namespace, pod).and_then(|key| pods.suspect(&key));
+        let mut deaths = suspect
+            .into_iter()
+            .flat_map(|suspect| suspect.pod.terminations());
+        deaths.any(|death| death.name() == container && death.status.state.running.is_none())
+    }
+
+    pub fn finish(mut self) -> Result<(Snapshot, SavedLogs)> {
+        let has = |kind: &str| self.kinds.contains(kind);
+        let snapshot = &mut self.snapshot;
+        ensure!(
+            self.has_status || self.kinds.is_empty(),
+            "it holds manifests or other objects, but no pod with a status; {HOW_TO_DUMP}"
+        );
+        if !has("Pod") {
+            snapshot
+                .incomplete
+                .push(format!("pods: the dump holds none; {HOW_TO_DUMP}"));
+        } else if !has("Event") && snapshot.index.pods.suspects().next().is_some() {
+            snapshot
+                .incomplete
+                .push("events: the dump holds none".to_owned());
+        }
+        if has("Node") {
+            snapshot.end_list::<Node>();
+        }
+        if has("PersistentVolumeClaim") {
+            snapshot.end_list::<Claim>();
+        }
+        if has("PersistentVolume") {
+            snapshot.end_list::<Volume>();
+        }
+        if has("StorageClass") {
+            snapshot.end_list::<Class>();
+        }
+        // A dump doesn't say whether it was made with -A.
+        let namespaces: BTreeSet<_> = snapshot
+            .index
+            .pods
+            .records
+            .names()
+            .map(|(namespace, _)| namespace)
+            .collect();
+        snapshot.index.has_every_pod = namespaces.len() > 1;
+        Ok((self.snapshot, self.logs))
+    }
+}
+
+fn kind_of(object: &Value, list_kind: Option<&str>) -> Option<String> {
+    let own = object.get("kind").and_then(Value::as_str);
+    let listed = list_kind
+        .and_then(|kind| kind.strip_suffix("List"))
+        .filter(|kind| !kind.is_empty());
+    let by_field = || {
+        KINDS_BY_FIELD
+            .iter()
+            .find(|(field, _)| object.pointer(field).is_some())
+    };
+    let respelled = |own| {
+        let mut known = KINDS_BY_FIELD.iter().map(|(_, kind)| *kind);
+        known
+            .find(|kind| kind.eq_ignore_ascii_case(own))
+            .unwrap_or(own)
+    };
+    own.map(respelled)
+        .or(listed)
+        .or_else(|| by_field().map(|(_, kind)| *kind))
+        .map(str::to_owned)
+}
+
+fn typed<T: DeserializeOwned>(object: Value) -> Result<T, String> {
+    serde_path_to_error::deserialize(object).map_err(|error| error.to_string())
+}
+
+/// The latest moment that the object tells of. A deletion's time is a deadline, not a moment past.
+fn newest_time(value: &Value) -> Option<Timestamp> {
+    match value {
+        Value::Object(fields) => {
+            let times = fields
+                .iter()
+                .filter_map(|(key, field)| match (key.as_str(), field) {
+                    (
+                        "deletionTimestamp" | "spec" | "data" | "labels" | "annotations"
+                        | "managedFields",
+                        _,
+                    ) => None,
+                    (_, Value::String(text))
+                        if ["Time", "Timestamp", "At"]
+                            .iter()
+                            .any(|end| key.ends_with(end)) =>
+                    {
+                        text.parse().ok()
+                    }
+                    _ => newest_time(field),
+                });
+            times.max()
+        }
+        Value::Array(items) => items.iter().filter_map(newest_time).max(),
+        _ => None,
+    }
+}

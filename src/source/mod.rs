@@ -1,0 +1,13 @@
+//! Reading: watches, lists, dumps and logs.
+
+mod connect;
+pub mod dump;
+pub mod errors;
+pub mod list;
+mod log_read;
+pub mod retry;
+pub mod snapshot;
+pub mod watch;
+
+pub use connect::{connect, find_cluster};
+pub use log_read::{Log, read_instance, read_log};

@@ -1,0 +1,222 @@
+//! Keeps a store in step with one watch, for ever.
+
+use std::{
+    collections::HashSet,
+    fmt::Debug,
+    hash::{BuildHasher, RandomState},
+    sync::Arc,
+    time::Duration,
+};
+
+use futures::StreamExt;
+use kube::{
+    Api, Client, Resource,
+    runtime::watcher::{self, DefaultBackoff},
+};
+use parking_lot::RwLock;
+use serde::de::DeserializeOwned;
+use tokio::sync::watch;
+
+use super::{
+    errors::{explain_error, status_code},
+    retry::retrying,
+};
+use crate::cache::{Change, Store, name_of};
+
+/// A page is held whole, as text and parsed, so its size sets the peak memory of a list.
+const PAGE_SIZE: u32 = 100;
+/// kube puts no deadline on a list.
+const PAGE_DEADLINE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WatchState {
+    Listing,
+    Synced,
+    /// The resource's CRD is not installed.
+    NotServed(String),
+    Forbidden(String),
+    /// The API server can't be asked just now.
+    Failing(String),
+}
+
+impl WatchState {
+    pub fn trouble(&self) -> Option<&str> {
+        match self {
+            Self::Listing | Self::Synced => None,
+            Self::NotServed(why) | Self::Forbidden(why) | Self::Failing(why) => Some(why),
+        }
+    }
+}
+
+pub trait Watched:
+    Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static
+{
+    /// As RBAC messages name it: "pods", "jobs.batch".
+    fn resource_name() -> String {
+        let (plural, group) = (Self::plural(&()), Self::group(&()));
+        if group.is_empty() {
+            plural.into_owned()
+        } else {
+            format!("{plural}.{group}")
+        }
+    }
+}
+
+impl<K> Watched for K where
+    K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static
+{
+}
+
+pub struct Watch<K, S> {
+    api: Api<K>,
+    /// Why the request under way keeps failing, if it does.
+    request_trouble: watch::Receiver<Option<String>>,
+    /// The one namespace that `api` covers, if it doesn't cover all.
+    pub namespace: Option<String>,
+    pub field_selector: Option<String>,
+    pub store: Arc<RwLock<S>>,
+    /// Sees each object before the store cuts it down.
+    pub observer: Option<Observer<K>>,
+}
+
+pub type Observer<K> = Arc<dyn Fn(&K) + Send + Sync>;
+
+impl<K, S> Watch<K, S> {
+    pub fn new(
+        client: &Client,
+        api: impl FnOnce(Client) -> Api<K>,
+        namespace: Option<&str>,
+        store: &Arc<RwLock<S>>,
+    ) -> Self {
+        let (troubles, request_trouble) = watch::channel(None);
+        let on_trouble = move |now: Option<String>| {
+            troubles.send_if_modified(|last| std::mem::replace(last, now.clone()) != now);
+        };
+        Self {
+            api: api(retrying(client, on_trouble)),
+            request_trouble,
+            namespace: namespace.map(str::to_owned),
+            field_selector: None,
+            store: Arc::clone(store),
+            observer: None,
+        }
+    }
+}
+
+impl<K: Watched, S: Store<K>> Watch<K, S> {
+    pub async fn run(self, on_change: impl Fn(Change), on_state: impl Fn(WatchState)) {
+        let mut config = watcher::Config::default().page_size(PAGE_SIZE);
+        config.field_selector.clone_from(&self.field_selector);
+        let start = || watcher::watcher(self.api.clone(), config.clone()).boxed();
+        let mut backoff = DefaultBackoff::default();
+        let mut events = start();
+        let mut listed: Option<Listed> = None;
+        let mut changes = Vec::new();
+        let failing = |cause: &str| {
+            WatchState::Failing(format!("cannot watch {}: {cause}", K::resource_name()))
+        };
+        let mut request_trouble = self.request_trouble.clone();
+        loop {
+            let next = tokio::select! {
+                biased;
+                Ok(()) = request_trouble.changed() => {
+                    let cause = request_trouble.borrow_and_update().clone();
+                    match cause {
+                        Some(cause) => on_state(failing(&cause)),
+                        // A resumed watch says nothing until an object changes.
+                        None if listed.is_none() => on_state(WatchState::Synced),
+                        None => {}
+                    }
+                    continue;
+                }
+                () = tokio::time::sleep(PAGE_DEADLINE), if listed.is_some() => None,
+                next = events.next() => next,
+            };
+            let trouble = match next {
+                Some(Ok(event)) => {
+                    self.take(event, &mut listed, &mut changes);
+                    changes.drain(..).for_each(&on_change);
+                    if listed.is_none() {
+                        on_state(WatchState::Synced);
+                    }
+                    continue;
+                }
+                Some(Err(error)) => state_after::<K>(&error),
+                None => {
+                    let cause = request_trouble.borrow().clone();
+                    Some(failing(cause.as_deref().unwrap_or("the list hangs")))
+                }
+            };
+            if let Some(state) = trouble {
+                on_state(state);
+                // Only a fresh list would show that such trouble is over.
+                listed = Some(Listed::default());
+                events = start();
+            }
+            tokio::time::sleep(backoff.next().unwrap_or(PAGE_DEADLINE)).await;
+        }
+    }
+
+    /// A relist updates the store in place, and then drops what it didn't see.
+    fn take(
+        &self,
+        event: watcher::Event<K>,
+        listed: &mut Option<Listed>,
+        changes: &mut Vec<Change>,
+    ) {
+        match event {
+            watcher::Event::Init => *listed = Some(Listed::default()),
+            watcher::Event::InitApply(object) | watcher::Event::Apply(object) => {
+                if let Some(listed) = listed {
+                    listed
+                        .names
+                        .insert(listed.hasher.hash_one(name_of(object.meta())));
+                }
+                if let Some(observe) = &self.observer {
+                    observe(&object);
+                }
+                self.store.write().apply(object, changes);
+            }
+            watcher::Event::Delete(object) => self.store.write().delete(object, changes),
+            watcher::Event::InitDone => {
+                let listed = listed.take().unwrap_or_default();
+                let exists = |namespace: &str, name: &str| {
+                    self.namespace
+                        .as_ref()
+                        .is_some_and(|watched| watched != namespace)
+                        || listed
+                            .names
+                            .contains(&listed.hasher.hash_one((namespace, name)))
+                };
+                self.store.write().prune(&exists, changes);
+            }
+        }
+    }
+}
+
+/// The names in a list so far, as hashes: a copy of each would double a relist's memory.
+#[derive(Default)]
+struct Listed {
+    hasher: RandomState,
+    names: HashSet<u64>,
+}
+
+/// `None` for what a watch meets in its ordinary life: a dropped connection, an expired version.
+fn state_after<K: Watched>(error: &watcher::Error) -> Option<WatchState> {
+    let (verb, error) = match error {
+        watcher::Error::InitialListFailed(error) => ("list", error),
+        watcher::Error::WatchStartFailed(error) => ("watch", error),
+        // The watcher would resume before the unreadable object, and so never get past it.
+        watcher::Error::WatchFailed(error @ kube::Error::SerdeError(_)) => ("read", error),
+        other => {
+            tracing::debug!(resource = K::resource_name(), error = %other, "watch interrupted");
+            return None;
+        }
+    };
+    let message = explain_error(error, verb, &K::resource_name());
+    Some(match status_code(error) {
+        Some(403) => WatchState::Forbidden(message),
+        Some(404) => WatchState::NotServed(message),
+        _ => WatchState::Failing(message),
+    })
+}
