@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 #[derive(Debug)]
-pub struct Catalog<T> {
+pub struct ClusterScoped<T> {
     by_name: BTreeMap<String, T>,
     /// Until a whole list has been seen, an object that isn't here is unknown rather than absent.
     is_listed: bool,
 }
 
-impl<T> Default for Catalog<T> {
+impl<T> Default for ClusterScoped<T> {
     fn default() -> Self {
         Self {
             by_name: BTreeMap::new(),
@@ -18,7 +18,7 @@ impl<T> Default for Catalog<T> {
     }
 }
 
-impl<T: PartialEq> Catalog<T> {
+impl<T: PartialEq> ClusterScoped<T> {
     pub fn listed(&self) -> Option<&BTreeMap<String, T>> {
         self.is_listed.then_some(&self.by_name)
     }

@@ -6,18 +6,18 @@ use std::{collections::HashMap, sync::Arc};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Table;
-use crate::model::{Past, after};
+use crate::model::{RestartBaseline, after};
 
 #[derive(Debug, Default)]
-pub struct Dormant {
-    pub pasts: Table<Arc<Past>>,
+pub struct Compacted {
+    pub baselines: Table<Arc<RestartBaseline>>,
     /// For how long a crash can give a finding; `None` for ever.
     pub usual_horizon: Option<SignedDuration>,
     /// The namespaces whose policies look further back.
     horizons: HashMap<Box<str>, SignedDuration>,
 }
 
-impl Dormant {
+impl Compacted {
     pub fn set_horizon(&mut self, namespace: &str, horizon: SignedDuration) {
         if Some(horizon) == self.usual_horizon {
             self.horizons.remove(namespace);
@@ -26,15 +26,15 @@ impl Dormant {
         }
     }
 
-    pub fn is_over(&self, namespace: &str, past: &Past) -> bool {
+    pub fn is_over(&self, namespace: &str, past: &RestartBaseline) -> bool {
         let horizon = self.horizons.get(namespace).copied().or(self.usual_horizon);
         (past.calm_since.zip(horizon))
             .is_some_and(|(since, horizon)| after(since, horizon) <= Timestamp::now())
     }
 
-    /// Whether the pod is dormant, although its policy now looks back as far as its last crash.
+    /// Whether the pod is compacted, although its policy now looks back as far as its last crash.
     pub fn is_wanted(&self, namespace: &str, name: &str) -> bool {
-        let past = self.pasts.get(namespace, name);
+        let past = self.baselines.get(namespace, name);
         past.is_some_and(|past| !self.is_over(namespace, past))
     }
 }

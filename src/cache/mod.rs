@@ -15,21 +15,21 @@ mod tests;
 
 use std::sync::Arc;
 
-use cluster_scoped::Catalog;
-use compacted::Dormant;
-pub use events::Notes;
+use cluster_scoped::ClusterScoped;
+use compacted::Compacted;
+pub use events::EventRecords;
 use interner::Interner;
 pub use owners::Link;
 use owners::Owners;
 use pods::Pods;
-pub use pods::{PodKey, PodRecord, Suspect};
-use requested::Loads;
+pub use pods::{PodKey, PodRecord, TrackedPod};
+use requested::RequestedByNode;
 use storage::Storage;
 pub use table::{Name, Table, name_of};
 
 use crate::{
     api::{CONTROLLER, Workload},
-    model::{Event, NodeFacts, Note, Pod, workload::Origin},
+    model::{Event, EventRecord, NodeFacts, Pod, workload::Origin},
 };
 
 /// What a changed object calls for.
@@ -60,18 +60,18 @@ pub trait Store<K> {
 }
 
 #[derive(Debug, Default)]
-pub struct Index {
+pub struct Cache {
     pub pods: Pods,
-    pub pod_notes: Notes,
-    pub claim_notes: Notes,
-    pub nodes: Catalog<NodeFacts>,
+    pub pod_events: EventRecords,
+    pub claim_events: EventRecords,
+    pub nodes: ClusterScoped<NodeFacts>,
     pub storage: Storage,
     owners: Owners,
     /// Whether the pods of every namespace are here, so that a node's free room is known.
     pub has_every_pod: bool,
 }
 
-impl Index {
+impl Cache {
     pub fn workload(&self, namespace: &str, origin: &Origin) -> Workload {
         let above = origin
             .link
@@ -89,14 +89,14 @@ impl Index {
             .map(|current| current != *key);
         if released && is_replaced != Some(true) {
             let is_gone = is_replaced.is_none();
-            let keep = |note: &Note| !is_gone && note.explains_an_ending();
-            self.pod_notes.retain(&key.namespace, &key.name, keep);
+            let keep = |event: &EventRecord| !is_gone && event.explains_an_ending();
+            self.pod_events.retain(&key.namespace, &key.name, keep);
         }
         released
     }
 }
 
-impl Store<Pod> for Index {
+impl Store<Pod> for Cache {
     fn apply(&mut self, pod: Pod, changes: &mut Vec<Change>) {
         self.pods.apply(pod, changes);
     }
@@ -114,7 +114,7 @@ impl Store<Pod> for Index {
     }
 }
 
-impl Store<Event> for Index {
+impl Store<Event> for Cache {
     fn apply(&mut self, event: Event, changes: &mut Vec<Change>) {
         // Some of our reasons have the same names as Kubernetes' own.
         if event.reporting_component == CONTROLLER {
@@ -124,18 +124,18 @@ impl Store<Event> for Index {
         let Name { namespace, name } = &object;
         match event.involved_object.kind.as_str() {
             "Pod" => {
-                let note = Note::from(event);
+                let event = EventRecord::from(event);
                 let key = self.pods.key(namespace, name);
-                let suspect = key.as_ref().and_then(|key| self.pods.suspect(key));
-                let is_suspect = suspect.is_some();
+                let tracked = key.as_ref().and_then(|key| self.pods.tracked(key));
+                let is_tracked = tracked.is_some();
                 // An Event can arrive before its pod does, or before the status that it explains.
-                let is_useful = key.is_none() || is_suspect || note.explains_an_ending();
-                if is_useful && self.pod_notes.insert(namespace, name, note) && is_suspect {
+                let is_useful = key.is_none() || is_tracked || event.explains_an_ending();
+                if is_useful && self.pod_events.insert(namespace, name, event) && is_tracked {
                     changes.extend(key.map(Change::Pod));
                 }
             }
             "PersistentVolumeClaim" => {
-                let is_news = self.claim_notes.insert(namespace, name, event.into());
+                let is_news = self.claim_events.insert(namespace, name, event.into());
                 if is_news {
                     self.wake_claim(object, changes);
                 }
@@ -146,15 +146,15 @@ impl Store<Event> for Index {
 
     fn delete(&mut self, event: Event, _: &mut Vec<Change>) {
         let (namespace, name) = name_of(&event.metadata);
-        for notes in [&mut self.pod_notes, &mut self.claim_notes] {
-            notes.retain(namespace, &event.involved_object.name, |note| {
-                note.event_name != name
+        for events in [&mut self.pod_events, &mut self.claim_events] {
+            events.retain(namespace, &event.involved_object.name, |event| {
+                event.event_name != name
             });
         }
     }
 
     fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, _: &mut Vec<Change>) {
-        self.pod_notes.prune(exists);
-        self.claim_notes.prune(exists);
+        self.pod_events.prune(exists);
+        self.claim_events.prune(exists);
     }
 }

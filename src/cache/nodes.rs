@@ -1,9 +1,9 @@
 //! Nodes, and the pods whose diagnosis rests on them.
 
-use super::{Change, Index, Store, name_of};
+use super::{Cache, Change, Store, name_of};
 use crate::model::{Node, NodeFacts};
 
-impl Index {
+impl Cache {
     fn update_node(&mut self, name: &str, facts: Option<NodeFacts>, changes: &mut Vec<Change>) {
         let was_and_is_down = self.nodes.update(name, facts, |node| node.is_down);
         match was_and_is_down[..] {
@@ -13,11 +13,11 @@ impl Index {
         }
     }
 
-    /// Wakes the suspects that have no node, since any node may be the one they need, and those on
+    /// Wakes the tracked pods that have no node, since any node may be the one they need, and those on
     /// a node that `is_affected`.
     fn wake_pods_on(&self, is_affected: impl Fn(&str) -> bool, changes: &mut Vec<Change>) {
-        let affected = self.pods.suspects().filter(|(_, suspect)| {
-            suspect
+        let affected = self.pods.all_tracked().filter(|(_, tracked)| {
+            tracked
                 .pod
                 .spec
                 .node_name
@@ -28,7 +28,7 @@ impl Index {
     }
 }
 
-impl Store<Node> for Index {
+impl Store<Node> for Cache {
     fn apply(&mut self, node: Node, changes: &mut Vec<Change>) {
         let facts = NodeFacts::from(node);
         self.update_node(&facts.name.clone(), Some(facts), changes);

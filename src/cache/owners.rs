@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::Resource;
 use serde::Deserialize;
 
-use super::{Change, Index, Name, Store, Table, name_of};
+use super::{Cache, Change, Name, Store, Table, name_of};
 use crate::{
     api::Workload,
     model::{slim_meta, workload},
@@ -88,7 +88,7 @@ impl Owners {
     }
 }
 
-impl<K: Resource<DynamicType = ()>> Store<Link<K>> for Index {
+impl<K: Resource<DynamicType = ()>> Store<Link<K>> for Cache {
     fn apply(&mut self, link: Link<K>, _: &mut Vec<Change>) {
         let (namespace, name) = name_of(&link.metadata);
         let workload = workload::above(&K::kind(&()), &link.metadata);

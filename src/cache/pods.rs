@@ -8,11 +8,11 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{Change, Dormant, Interner, Loads, Name, Table};
+use super::{Change, Compacted, Interner, Name, RequestedByNode, Table};
 use crate::{
     api::Labels,
     diagnose::crash::{self},
-    model::{Footprint, Milestones, Past, Pod, workload::Origin},
+    model::{Milestones, Pod, PodRequests, RestartBaseline, workload::Origin},
 };
 
 /// One pod, told apart from another that takes its name.
@@ -45,58 +45,58 @@ pub struct PodRecord {
     pub node: Option<Arc<str>>,
     pub labels: Labels,
     pub origin: Arc<Origin>,
-    pub is_leaving: bool,
+    pub is_terminating: bool,
     /// `None` once it has finished, and so takes no room.
-    pub footprint: Option<Arc<Footprint>>,
+    pub pod_requests: Option<Arc<PodRequests>>,
 }
 
 /// A pod that may be in trouble.
 #[derive(Clone, Debug)]
-pub struct Suspect {
+pub struct TrackedPod {
     pub pod: Arc<Pod>,
     /// For a pod that is leaving, its last state before: any crash shown there was a real one.
-    pub before_leaving: Option<Arc<Pod>>,
+    pub before_terminating: Option<Arc<Pod>>,
     /// Deleted. It is kept until its last crashes are counted.
     pub is_gone: bool,
     pub milestones: Milestones,
-    /// For a pod that was dormant, what had happened to it until then.
-    pub past: Option<Arc<Past>>,
+    /// For a pod that was compacted, what had happened to it until then.
+    pub past: Option<Arc<RestartBaseline>>,
 }
 
-impl Suspect {
+impl TrackedPod {
     /// The pod as it was before its deletion began to stop its containers.
     pub fn alive(&self) -> &Arc<Pod> {
-        self.before_leaving.as_ref().unwrap_or(&self.pod)
+        self.before_terminating.as_ref().unwrap_or(&self.pod)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Pods {
     pub records: Table<PodRecord>,
-    suspects: HashMap<PodKey, Suspect>,
-    pub dormant: Dormant,
+    all_tracked: HashMap<PodKey, TrackedPod>,
+    pub compacted: Compacted,
     /// Their pods take room on nodes, but are never diagnosed.
     pub excluded_namespaces: HashSet<String>,
-    pub loads: Loads,
-    /// The suspects that use each claim.
+    pub requested: RequestedByNode,
+    /// The tracked pods that use each claim.
     users: HashMap<Name, BTreeSet<PodKey>>,
-    /// The suspects that wait for a node's pods to make way.
+    /// The tracked pods that wait for a node's pods to make way.
     nominees: BTreeSet<PodKey>,
-    footprints: Interner<Footprint>,
+    pod_requests: Interner<PodRequests>,
     texts: Interner<str>,
     origins: Interner<Origin>,
 }
 
 impl Pods {
-    pub fn suspect(&self, key: &PodKey) -> Option<&Suspect> {
-        self.suspects.get(key)
+    pub fn tracked(&self, key: &PodKey) -> Option<&TrackedPod> {
+        self.all_tracked.get(key)
     }
 
-    pub fn suspects(&self) -> impl Iterator<Item = (&PodKey, &Suspect)> {
-        self.suspects.iter()
+    pub fn all_tracked(&self) -> impl Iterator<Item = (&PodKey, &TrackedPod)> {
+        self.all_tracked.iter()
     }
 
-    pub fn suspects_using(&self, claim: &Name) -> impl Iterator<Item = &PodKey> {
+    pub fn tracked_using(&self, claim: &Name) -> impl Iterator<Item = &PodKey> {
         self.users.get(claim).into_iter().flatten()
     }
 
@@ -128,15 +128,16 @@ impl Pods {
                 .map(|node| self.texts.share(node)),
             labels: Labels(self.texts.share(pod.labels().0)),
             origin: self.origins.share(Origin::of(&pod)),
-            is_leaving: pod.is_leaving(),
-            footprint: (!pod.status.is_final()).then(|| self.footprints.share(Footprint::of(&pod))),
+            is_terminating: pod.is_terminating(),
+            pod_requests: (!pod.status.is_final())
+                .then(|| self.pod_requests.share(PodRequests::of(&pod))),
         };
         let deletion = pod.metadata.deletion_timestamp.as_ref();
         let due_to_end = deletion
-            .filter(|_| record.footprint.is_some())
+            .filter(|_| record.pod_requests.is_some())
             .map(|time| time.0);
         let was_due_to_end = self.vacate(&key);
-        self.loads.add(&key, &record, due_to_end);
+        self.requested.add(&key, &record, due_to_end);
         let node = record.node.as_deref();
         if was_due_to_end.is_some() && due_to_end.is_none() {
             self.make_way(node, changes);
@@ -149,7 +150,7 @@ impl Pods {
             self.nominees.remove(&key);
         }
 
-        let census = |record: &PodRecord| (record.labels.clone(), record.is_leaving);
+        let census = |record: &PodRecord| (record.labels.clone(), record.is_terminating);
         let now = census(&record);
         let old = self.records.insert(&key.namespace, &key.name, record);
         let is_first_sight = old.is_none();
@@ -157,27 +158,31 @@ impl Pods {
             changes.push(Change::Census(Arc::clone(&key.namespace)));
         }
 
-        if let Some(suspect) = self.suspects.get_mut(&key) {
-            crate::model::restore_last_states(&mut pod, &suspect.pod);
-            let old = std::mem::replace(&mut suspect.pod, compact(&pod));
-            suspect
+        if let Some(tracked) = self.all_tracked.get_mut(&key) {
+            crate::model::restore_last_states(&mut pod, &tracked.pod);
+            let old = std::mem::replace(&mut tracked.pod, compact(&pod));
+            tracked
                 .milestones
-                .observe(&old, &suspect.pod, Timestamp::now());
-            if !suspect.pod.is_leaving() {
-                suspect.before_leaving = None;
-            } else if !old.is_leaving() {
-                suspect.before_leaving = Some(old);
+                .observe(&old, &tracked.pod, Timestamp::now());
+            if !tracked.pod.is_terminating() {
+                tracked.before_terminating = None;
+            } else if !old.is_terminating() {
+                tracked.before_terminating = Some(old);
             }
         } else if may_be_in_trouble(&pod) && !self.excluded_namespaces.contains(pod.namespace()) {
-            // A death that we see happen is news, whatever the node's clock says.
-            let is_known = |past: &Past| match self.dormant.pasts.get(&key.namespace, &key.name) {
+            // A termination that we see happen is news, whatever the node's clock says.
+            let is_known = |past: &RestartBaseline| match self
+                .compacted
+                .baselines
+                .get(&key.namespace, &key.name)
+            {
                 Some(known) => known.is_same_as(past),
                 None => is_first_sight,
             };
-            if let Some(past) = self.bygone(&pod).filter(is_known) {
-                return self.lay_to_rest(&key, past);
+            if let Some(past) = self.compactable(&pod).filter(is_known) {
+                return self.compact(&key, past);
             }
-            self.add_suspect(&key, &pod);
+            self.track(&key, &pod);
         } else {
             return;
         }
@@ -185,45 +190,46 @@ impl Pods {
     }
 
     /// The pod's past, if it shows no finding and is too old to give one.
-    pub fn bygone(&self, pod: &Pod) -> Option<Past> {
-        let past = Past::of(pod);
-        let is_over = pod.annotations().is_empty() && self.dormant.is_over(pod.namespace(), &past);
+    pub fn compactable(&self, pod: &Pod) -> Option<RestartBaseline> {
+        let past = RestartBaseline::of(pod);
+        let is_over =
+            pod.annotations().is_empty() && self.compacted.is_over(pod.namespace(), &past);
         is_over.then_some(past)
     }
 
-    fn lay_to_rest(&mut self, key: &PodKey, past: Past) {
-        (self.dormant.pasts).insert(&key.namespace, &key.name, past.into());
+    fn compact(&mut self, key: &PodKey, past: RestartBaseline) {
+        (self.compacted.baselines).insert(&key.namespace, &key.name, past.into());
     }
 
-    /// The dormant pods whose detail is needed again.
+    /// The compacted pods whose detail is needed again.
     pub fn wanted_back(&self) -> impl Iterator<Item = PodKey> {
-        (self.dormant.pasts.names())
-            .filter(|(namespace, name)| self.dormant.is_wanted(namespace, name))
+        (self.compacted.baselines.names())
+            .filter(|(namespace, name)| self.compacted.is_wanted(namespace, name))
             .filter_map(|(namespace, name)| self.key(namespace, name))
     }
 
-    /// Takes the detail of a dormant pod, unless the watch has brought it in the meantime.
-    pub fn recall(&mut self, pod: &Pod) {
+    /// Takes the detail of a compacted pod, unless the watch has brought it in the meantime.
+    pub fn refetch(&mut self, pod: &Pod) {
         let key = PodKey::of(pod);
-        if self.dormant.is_wanted(&key.namespace, &key.name)
+        if self.compacted.is_wanted(&key.namespace, &key.name)
             && self.key(&key.namespace, &key.name).as_ref() == Some(&key)
         {
-            self.add_suspect(&key, pod);
+            self.track(&key, pod);
         }
     }
 
-    fn add_suspect(&mut self, key: &PodKey, pod: &Pod) {
+    fn track(&mut self, key: &PodKey, pod: &Pod) {
         for claim in claims_of(pod) {
             self.users.entry(claim).or_default().insert(key.clone());
         }
-        let suspect = Suspect {
+        let tracked = TrackedPod {
             pod: compact(pod),
-            before_leaving: None,
+            before_terminating: None,
             is_gone: false,
             milestones: Milestones::default(),
-            past: self.dormant.pasts.remove(&key.namespace, &key.name),
+            past: self.compacted.baselines.remove(&key.namespace, &key.name),
         };
-        self.suspects.insert(key.clone(), suspect);
+        self.all_tracked.insert(key.clone(), tracked);
     }
 
     pub fn remove(&mut self, namespace: &str, name: &str, changes: &mut Vec<Change>) {
@@ -232,31 +238,31 @@ impl Pods {
         };
         let was_terminating = self.vacate(&key).is_some();
         self.nominees.remove(&key);
-        self.dormant.pasts.remove(namespace, name);
+        self.compacted.baselines.remove(namespace, name);
         let record = self.records.remove(namespace, name);
         if was_terminating {
             self.make_way(record.and_then(|record| record.node).as_deref(), changes);
         }
         changes.push(Change::Census(Arc::clone(&key.namespace)));
-        if let Some(suspect) = self.suspects.get_mut(&key) {
-            suspect.is_gone = true;
+        if let Some(tracked) = self.all_tracked.get_mut(&key) {
+            tracked.is_gone = true;
             changes.push(Change::Pod(key));
         }
     }
 
     /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
     pub fn release(&mut self, key: &PodKey) -> bool {
-        let Some(suspect) = self.suspects.get(key) else {
+        let Some(tracked) = self.all_tracked.get(key) else {
             return true;
         };
-        let pod = Arc::clone(&suspect.pod);
-        if !suspect.is_gone && (pod.is_leaving() || may_be_in_trouble(&pod)) {
-            let Some(past) = self.bygone(&pod) else {
+        let pod = Arc::clone(&tracked.pod);
+        if !tracked.is_gone && (pod.is_terminating() || may_be_in_trouble(&pod)) {
+            let Some(past) = self.compactable(&pod) else {
                 return false;
             };
-            self.lay_to_rest(key, past);
+            self.compact(key, past);
         }
-        self.suspects.remove(key);
+        self.all_tracked.remove(key);
         for claim in claims_of(&pod) {
             let users = self.users.entry(claim.clone()).or_default();
             users.remove(key);
@@ -270,13 +276,13 @@ impl Pods {
     /// Takes the pod off its node's load. Returns when it was due to end, if it was terminating.
     fn vacate(&mut self, key: &PodKey) -> Option<Timestamp> {
         let record = self.records.get(&key.namespace, &key.name)?;
-        self.loads.remove(key, record)
+        self.requested.remove(key, record)
     }
 
     fn nominees_of(&self, node: Option<&str>) -> Vec<PodKey> {
         let waits_for_node = |key: &&PodKey| {
-            let suspect = self.suspect(key);
-            suspect.is_some_and(|found| found.pod.status.nominated_node_name.as_deref() == node)
+            let tracked = self.tracked(key);
+            tracked.is_some_and(|found| found.pod.status.nominated_node_name.as_deref() == node)
         };
         self.nominees
             .iter()
@@ -288,8 +294,8 @@ impl Pods {
     /// Tells the pods that wait for the node that one of its terminating pods has ended.
     fn make_way(&mut self, node: Option<&str>, changes: &mut Vec<Change>) {
         for key in self.nominees_of(node) {
-            if let Some(suspect) = self.suspects.get_mut(&key) {
-                suspect.milestones.preemption_moved = Some(Timestamp::now());
+            if let Some(tracked) = self.all_tracked.get_mut(&key) {
+                tracked.milestones.preemption_moved = Some(Timestamp::now());
             }
             changes.push(Change::Pod(key));
         }
@@ -315,7 +321,7 @@ fn may_be_in_trouble(pod: &Pod) -> bool {
         .status
         .containers()
         .any(|status| status.state.waiting.is_some());
-    !pod.is_leaving()
+    !pod.is_terminating()
         && (!["Running", "Succeeded"].contains(&pod.status.phase.as_str())
             || is_waiting
             || pod.terminations().next().is_some()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Catalog, Change, Index, Name, Store, Table, name_of};
+use super::{Cache, Change, ClusterScoped, Name, Store, Table, name_of};
 use crate::model::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
 
 #[derive(Debug, Default)]
@@ -12,13 +12,13 @@ pub struct Storage {
     pub claims_are_listed: bool,
     /// The claims that are unbound or lost.
     pub unsettled: BTreeSet<Name>,
-    pub volumes: Catalog<VolumeFacts>,
-    pub classes: Catalog<ClassFacts>,
+    pub volumes: ClusterScoped<VolumeFacts>,
+    pub classes: ClusterScoped<ClassFacts>,
 }
 
-impl Index {
+impl Cache {
     pub(super) fn wake_claim(&self, claim: Name, changes: &mut Vec<Change>) {
-        changes.extend(self.pods.suspects_using(&claim).cloned().map(Change::Pod));
+        changes.extend(self.pods.tracked_using(&claim).cloned().map(Change::Pod));
         changes.push(Change::Claim(claim));
     }
 
@@ -37,8 +37,8 @@ impl Index {
 
     /// For when a kind has been listed for the first time.
     fn wake_all_storage(&self, changes: &mut Vec<Change>) {
-        let suspects = self.pods.suspects();
-        let users = suspects.filter(|(_, suspect)| suspect.pod.claims().next().is_some());
+        let all_tracked = self.pods.all_tracked();
+        let users = all_tracked.filter(|(_, tracked)| tracked.pod.claims().next().is_some());
         changes.extend(users.map(|(key, _)| Change::Pod(key.clone())));
         changes.extend(self.storage.unsettled.iter().cloned().map(Change::Claim));
     }
@@ -46,7 +46,7 @@ impl Index {
     fn remove_claim(&mut self, claim: Name, changes: &mut Vec<Change>) {
         self.storage.claims.remove(&claim.namespace, &claim.name);
         self.storage.unsettled.remove(&claim);
-        self.claim_notes
+        self.claim_events
             .retain(&claim.namespace, &claim.name, |_| false);
         self.wake_claim(claim, changes);
     }
@@ -94,7 +94,7 @@ impl Index {
     }
 }
 
-impl Store<Claim> for Index {
+impl Store<Claim> for Cache {
     fn apply(&mut self, claim: Claim, changes: &mut Vec<Change>) {
         let (namespace, name) = name_of(&claim.metadata);
         let key = Name::new(namespace, name);
@@ -128,7 +128,7 @@ impl Store<Claim> for Index {
     }
 }
 
-impl Store<Volume> for Index {
+impl Store<Volume> for Cache {
     fn apply(&mut self, volume: Volume, changes: &mut Vec<Change>) {
         let name = name_of(&volume.metadata).1.to_owned();
         self.update_volume(&name, Some(volume.into()), changes);
@@ -148,7 +148,7 @@ impl Store<Volume> for Index {
     }
 }
 
-impl Store<Class> for Index {
+impl Store<Class> for Cache {
     fn apply(&mut self, class: Class, changes: &mut Vec<Change>) {
         let name = name_of(&class.metadata).1.to_owned();
         self.update_class(&name, Some(class.into()), changes);

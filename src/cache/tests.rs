@@ -7,12 +7,12 @@ use super::*;
 use crate::model::{Claim, Class, Node, Volume};
 
 /// The names of the pods and claims that the object wakes.
-fn wakes<K: DeserializeOwned>(index: &mut Index, object: Value) -> Vec<String>
+fn wakes<K: DeserializeOwned>(cache: &mut Cache, object: Value) -> Vec<String>
 where
-    Index: Store<K>,
+    Cache: Store<K>,
 {
     let mut changes = Vec::new();
-    index.apply(serde_json::from_value::<K>(object).unwrap(), &mut changes);
+    cache.apply(serde_json::from_value::<K>(object).unwrap(), &mut changes);
     let names = changes.into_iter().filter_map(|change| match change {
         Change::Pod(pod) => Some(pod.name.to_string()),
         Change::Claim(claim) => Some(claim.name.to_string()),
@@ -39,8 +39,8 @@ fn node(ready: &str, heartbeat: &str, zone: &str) -> Value {
 }
 
 /// Two unscheduled pods with a claim each, one that is starting, and a healthy one.
-fn cluster() -> Index {
-    let mut index = Index::default();
+fn cluster() -> Cache {
+    let mut cache = Cache::default();
     let using = |claim| json!([{"name": "v", "persistentVolumeClaim": {"claimName": claim}}]);
     for object in [
         pod("pod-1", "Pending", json!({"volumes": using("claim-1")})),
@@ -52,84 +52,84 @@ fn cluster() -> Index {
             json!({"nodeName": "a", "volumes": using("claim-1")}),
         ),
     ] {
-        wakes::<Pod>(&mut index, object);
+        wakes::<Pod>(&mut cache, object);
     }
-    wakes::<Claim>(&mut index, claim("claim-1", "fast", "Pending"));
-    wakes::<Claim>(&mut index, claim("claim-2", "slow", "Pending"));
-    wakes::<Node>(&mut index, node("True", "1", "x"));
+    wakes::<Claim>(&mut cache, claim("claim-1", "fast", "Pending"));
+    wakes::<Claim>(&mut cache, claim("claim-2", "slow", "Pending"));
+    wakes::<Node>(&mut cache, node("True", "1", "x"));
     for prune in [
         Store::<Claim>::prune,
         Store::<Volume>::prune,
         Store::<Class>::prune,
         Store::<Node>::prune,
     ] {
-        prune(&mut index, &|_, _| true, &mut Vec::new());
+        prune(&mut cache, &|_, _| true, &mut Vec::new());
     }
-    index
+    cache
 }
 
 const NONE: [&str; 0] = [];
 
 #[test]
 fn a_node_wakes_unscheduled_pods_but_never_for_a_heartbeat() {
-    let index = &mut cluster();
-    assert_eq!(wakes::<Node>(index, node("True", "2", "x")), NONE);
+    let cache = &mut cluster();
+    assert_eq!(wakes::<Node>(cache, node("True", "2", "x")), NONE);
     assert_eq!(
-        wakes::<Node>(index, node("True", "3", "y")),
+        wakes::<Node>(cache, node("True", "3", "y")),
         ["pod-1", "pod-2"]
     );
     assert_eq!(
-        wakes::<Node>(index, node("Unknown", "4", "y")),
+        wakes::<Node>(cache, node("Unknown", "4", "y")),
         ["pod-1", "pod-2", "starting"]
     );
 }
 
 #[test]
 fn storage_wakes_exactly_what_depends_on_it() {
-    let index = &mut cluster();
+    let cache = &mut cluster();
     let class = |name| json!({"metadata": {"name": name}, "provisioner": "csi.example.com"});
     let held_by = |claim| json!({"metadata": {"name": claim}, "spec": {"claimRef": {"namespace": "shop", "name": claim}}});
-    assert_eq!(wakes::<Class>(index, class("fast")), ["claim-1", "pod-1"]);
-    assert_eq!(wakes::<Class>(index, class("fast")), NONE);
-    assert_eq!(wakes::<Class>(index, class("unused")), NONE);
+    assert_eq!(wakes::<Class>(cache, class("fast")), ["claim-1", "pod-1"]);
+    assert_eq!(wakes::<Class>(cache, class("fast")), NONE);
+    assert_eq!(wakes::<Class>(cache, class("unused")), NONE);
     assert_eq!(
-        wakes::<Volume>(index, held_by("claim-2")),
+        wakes::<Volume>(cache, held_by("claim-2")),
         ["claim-2", "pod-2"]
     );
-    assert_eq!(wakes::<Volume>(index, held_by("claim-3")), ["claim-3"]);
+    assert_eq!(wakes::<Volume>(cache, held_by("claim-3")), ["claim-3"]);
     assert_eq!(
-        wakes::<Claim>(index, claim("claim-2", "slow", "Pending")),
+        wakes::<Claim>(cache, claim("claim-2", "slow", "Pending")),
         NONE
     );
     assert_eq!(
-        wakes::<Claim>(index, claim("claim-2", "slow", "Bound")),
+        wakes::<Claim>(cache, claim("claim-2", "slow", "Bound")),
         ["claim-2", "pod-2"]
     );
     assert_eq!(
-        wakes::<Volume>(index, json!({"metadata": {"name": "free"}})),
+        wakes::<Volume>(cache, json!({"metadata": {"name": "free"}})),
         ["claim-1", "pod-1"]
     );
-    assert_eq!(index.unsettled_claims(), [Name::new("shop", "claim-1")]);
+    assert_eq!(cache.unsettled_claims(), [Name::new("shop", "claim-1")]);
 }
 
 #[test]
 fn a_pod_that_comes_or_goes_wakes_only_those_that_wait_for_it_to_end() {
-    let index = &mut cluster();
+    let cache = &mut cluster();
     let mut nominee = pod("nominee", "Pending", json!({}));
     nominee["status"]["nominatedNodeName"] = "a".into();
-    wakes::<Pod>(index, nominee);
-    let mut tenant = pod("tenant", "Running", json!({"nodeName": "a"}));
-    assert_eq!(wakes::<Pod>(index, tenant.clone()), NONE);
-    tenant["metadata"]["deletionTimestamp"] = "2026-03-14T12:00:00Z".into();
-    assert_eq!(wakes::<Pod>(index, tenant.clone()), ["nominee"]);
-    assert_eq!(wakes::<Pod>(index, tenant.clone()), NONE);
-    tenant["status"]["phase"] = "Failed".into();
-    assert_eq!(wakes::<Pod>(index, tenant), ["nominee"]);
+    wakes::<Pod>(cache, nominee);
+    let mut placed = pod("tenant", "Running", json!({"nodeName": "a"}));
+    assert_eq!(wakes::<Pod>(cache, placed.clone()), NONE);
+    placed["metadata"]["deletionTimestamp"] = "2026-03-14T12:00:00Z".into();
+    assert_eq!(wakes::<Pod>(cache, placed.clone()), ["nominee"]);
+    assert_eq!(wakes::<Pod>(cache, placed.clone()), NONE);
+    placed["status"]["phase"] = "Failed".into();
+    assert_eq!(wakes::<Pod>(cache, placed), ["nominee"]);
 }
 
 #[test]
 fn a_nodes_load_follows_its_pods() {
-    let mut index = Index::default();
+    let mut cache = Cache::default();
     let asking = |name, phase, cpu| {
         let container =
             json!({"resources": {"requests": {"cpu": cpu}}, "ports": [{"hostPort": 80}]});
@@ -146,10 +146,10 @@ fn a_nodes_load_follows_its_pods() {
         (asking("one", "Succeeded", "1"), Some((500, 1))),
         (asking("two", "Failed", "500m"), None),
     ] {
-        wakes::<Pod>(&mut index, object);
-        let load = index.pods.loads.by_node.get("a");
+        wakes::<Pod>(&mut cache, object);
+        let load = cache.pods.requested.by_node.get("a");
         assert_eq!(
-            load.map(|load| (load.requested.get("cpu"), load.tenants.len())),
+            load.map(|load| (load.requested.get("cpu"), load.placed_pods.len())),
             expected
         );
     }
@@ -157,19 +157,19 @@ fn a_nodes_load_follows_its_pods() {
 
 #[test]
 fn replicas_share_one_footprint_and_a_record_stays_small() {
-    let mut index = Index::default();
-    let footprints = ["one", "two"].map(|name| {
-        wakes::<Pod>(&mut index, pod(name, "Running", json!({"nodeName": name})));
-        index
+    let mut cache = Cache::default();
+    let pod_requests = ["one", "two"].map(|name| {
+        wakes::<Pod>(&mut cache, pod(name, "Running", json!({"nodeName": name})));
+        cache
             .pods
             .records
             .get("shop", name)
             .unwrap()
-            .footprint
+            .pod_requests
             .clone()
             .unwrap()
     });
-    assert!(Arc::ptr_eq(&footprints[0], &footprints[1]));
+    assert!(Arc::ptr_eq(&pod_requests[0], &pod_requests[1]));
     assert!(size_of::<PodRecord>() <= 64);
 }
 
@@ -184,10 +184,10 @@ fn restarted(restarts: u32, hours_ago: i64, state: &str) -> Value {
     pod
 }
 
-fn index_of_an_operator() -> Index {
-    let mut index = Index::default();
-    index.pods.dormant.usual_horizon = Some(jiff::SignedDuration::from_hours(24));
-    index
+fn index_of_an_operator() -> Cache {
+    let mut cache = Cache::default();
+    cache.pods.compacted.usual_horizon = Some(jiff::SignedDuration::from_hours(24));
+    cache
 }
 
 #[test]
@@ -217,16 +217,16 @@ fn only_a_pod_that_has_long_been_calm_is_dormant() {
 
 #[test]
 fn a_dormant_pod_wakes_with_its_past_at_the_next_death_even_if_that_is_backdated() {
-    let index = &mut index_of_an_operator();
-    wakes::<Pod>(index, restarted(3, 50, "running"));
-    assert_eq!(wakes::<Pod>(index, restarted(3, 50, "running")), NONE);
-    assert_eq!(wakes::<Pod>(index, restarted(4, 49, "running")), ["api"]);
-    let key = index.pods.key("shop", "api").unwrap();
-    let past = index.pods.suspect(&key).unwrap().past.clone().unwrap();
-    assert_eq!(past.deaths[0].number, 3);
+    let cache = &mut index_of_an_operator();
+    wakes::<Pod>(cache, restarted(3, 50, "running"));
+    assert_eq!(wakes::<Pod>(cache, restarted(3, 50, "running")), NONE);
+    assert_eq!(wakes::<Pod>(cache, restarted(4, 49, "running")), ["api"]);
+    let key = cache.pods.key("shop", "api").unwrap();
+    let past = cache.pods.tracked(&key).unwrap().past.clone().unwrap();
+    assert_eq!(past.terminations[0].number, 3);
 
-    assert!(index.release(&key));
-    assert_eq!(wakes::<Pod>(index, restarted(4, 49, "running")), NONE);
-    index.pods.remove("shop", "api", &mut Vec::new());
-    assert_eq!(index.pods.dormant.pasts.names().count(), 0);
+    assert!(cache.release(&key));
+    assert_eq!(wakes::<Pod>(cache, restarted(4, 49, "running")), NONE);
+    cache.pods.remove("shop", "api", &mut Vec::new());
+    assert_eq!(cache.pods.compacted.baselines.names().count(), 0);
 }

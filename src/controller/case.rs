@@ -3,18 +3,18 @@
 use jiff::Timestamp;
 
 use super::{
+    counter::{CrashCounter, LastReported},
     handover::{self, Kept},
-    log_reads::Doubt,
-    tally::{Filed, Tally},
+    log_reads::UnverifiedLogRead,
 };
 use crate::{
     api::{Annotations, Finding, Workload},
-    cache::Suspect,
+    cache::TrackedPod,
     diagnose::{
         crash::{self, History},
         stored,
     },
-    model::{Past, Pod},
+    model::{Pod, RestartBaseline},
     policy::Policy,
     sinks::events::EventLog,
 };
@@ -23,10 +23,10 @@ use crate::{
 pub const WHOLE_POD: &str = "pod";
 
 #[derive(Debug, Default)]
-pub struct Case {
+pub struct PodState {
     pub findings: Vec<Finding>,
     pub history: History,
-    pub tally: Tally,
+    pub counter: CrashCounter,
     pub events: EventLog,
     /// Kept because a Job can be deleted before its pod.
     pub workload: Option<Workload>,
@@ -39,14 +39,14 @@ pub struct Case {
     pub owes_recovered: bool,
     /// The list of reports that the tally's filings were last checked against.
     pub report_list: u32,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<UnverifiedLogRead>,
     pub failed_log_reads: u8,
     pub retry_logs_at: Option<Timestamp>,
 }
 
-impl Case {
+impl PodState {
     /// `past` is what happened before this process was there to count it.
-    pub fn open(pod: &Pod, past: Option<&Past>, policy: &Policy) -> Box<Self> {
+    pub fn open(pod: &Pod, past: Option<&RestartBaseline>, policy: &Policy) -> Box<Self> {
         let findings = stored::on_pod(pod, policy);
         let mut case = Box::new(Self {
             owes_recovered: !findings.is_empty(),
@@ -54,44 +54,52 @@ impl Case {
             findings,
             ..Self::default()
         });
-        for death in past.iter().flat_map(|past| &past.deaths) {
-            let (name, at) = (&*death.container, death.at.unwrap_or_default());
-            case.history.note(name, death.number, death.at);
-            (case.tally).inherit(Some(name), death.instance.to_string(), death.number, at);
+        for termination in past.iter().flat_map(|past| &past.terminations) {
+            let (name, at) = (&*termination.container, termination.at.unwrap_or_default());
+            case.history.note(name, termination.number, termination.at);
+            (case.counter).inherit(
+                Some(name),
+                termination.instance.to_string(),
+                termination.number,
+                at,
+            );
             // The next crash must not stand in its report for those of long ago.
             if pod
                 .terminations()
-                .any(|now| now.name() == name && now.number > death.number)
+                .any(|now| now.name() == name && now.number > termination.number)
             {
-                *case.tally.filed(Some(name)) = Some(Filed {
-                    instance: death.instance.to_string(),
-                    number: death.number,
+                *case.counter.filed(Some(name)) = Some(LastReported {
+                    instance: termination.instance.to_string(),
+                    number: termination.number,
                     report: None,
                     disclosure: String::new(),
                 });
             }
         }
         if past.is_some_and(|past| past.has_ended) {
-            (case.tally).inherit(None, WHOLE_POD.to_owned(), 1, Timestamp::MAX);
+            (case.counter).inherit(None, WHOLE_POD.to_owned(), 1, Timestamp::MAX);
         }
         case
     }
 
     /// For a pod that was there when this process began to lead.
     pub fn take_over(
-        suspect: &Suspect,
+        tracked: &TrackedPod,
         kept: Option<Kept>,
         policy: &Policy,
         now: Timestamp,
     ) -> Box<Self> {
-        let past = Past {
-            has_ended: Past::of(&suspect.pod).has_ended,
-            ..Past::of(suspect.alive())
+        let past = RestartBaseline {
+            has_ended: RestartBaseline::of(&tracked.pod).has_ended,
+            ..RestartBaseline::of(tracked.alive())
         };
-        let mut case = Self::open(suspect.alive(), Some(&past), policy);
-        for death in &past.deaths {
-            if death.at.is_some_and(|at| handover::is_recent(at, now)) {
-                case.tally.doubt_report(Some(&death.container));
+        let mut case = Self::open(tracked.alive(), Some(&past), policy);
+        for termination in &past.terminations {
+            if termination
+                .at
+                .is_some_and(|at| handover::is_recent(at, now))
+            {
+                case.counter.doubt_report(Some(&termination.container));
             }
         }
         if let Some(kept) = kept {

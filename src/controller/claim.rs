@@ -10,14 +10,14 @@ use k8s_openapi::api::core::v1::ObjectReference;
 
 use super::{
     context::{Context, Outcome, earliest},
-    queue::Work,
+    queue::ReconcileKey,
 };
 use crate::{
     api::{Finding, Labels, Reason},
     cache::{Name, PodKey},
     policy::Policy,
     sinks::{
-        events::{EventLog, Notice},
+        events::{EventLog, EventToEmit},
         metrics::Trouble,
     },
 };
@@ -26,11 +26,11 @@ use crate::{
 pub struct Claims {
     /// The findings of pods that have a claim as their root cause.
     blame: HashMap<Name, BTreeMap<PodKey, Finding>>,
-    cases: HashMap<Name, Case>,
+    cases: HashMap<Name, PodState>,
 }
 
 #[derive(Default)]
-struct Case {
+struct PodState {
     uid: String,
     findings: Vec<Finding>,
     events: EventLog,
@@ -60,7 +60,7 @@ pub fn note_findings(context: &Context, pod: &PodKey, previous: &[Finding], find
             .zip(now)
             .is_some_and(|(before, now)| before.same_fault(now))
         {
-            context.queue.push(Work::Claim(name));
+            context.queue.push(ReconcileKey::Claim(name));
         }
     }
 }
@@ -74,17 +74,17 @@ pub async fn reconcile(context: &Context, name: &Name) -> Outcome {
             .lock()
             .set_claim(&name.namespace, &name.name, trouble);
     };
-    let Some((uid, labels)) = context.index.read().claim_identity(name) else {
+    let Some((uid, labels)) = context.cache.read().claim_identity(name) else {
         show(None);
         return Ok(None);
     };
-    let mut case = known.filter(|case| case.uid == uid).unwrap_or(Case {
+    let mut case = known.filter(|case| case.uid == uid).unwrap_or(PodState {
         uid,
-        ..Case::default()
+        ..PodState::default()
     });
     let (policy, now) = (policy_of(context, name, &labels), Timestamp::now());
     let diagnosis = context
-        .index
+        .cache
         .read()
         .diagnose_claim(name, &case.findings, &policy, now);
     let blamed = || {
@@ -129,11 +129,11 @@ pub async fn reconcile(context: &Context, name: &Name) -> Outcome {
             ..ObjectReference::default()
         };
         // Each further pod is the same occurrence, not a repeat.
-        let mut notice = Notice::of(&finding, Timestamp::UNIX_EPOCH);
+        let mut notice = EventToEmit::of(&finding, Timestamp::UNIX_EPOCH);
         notice.was_reported = true;
         told = case
             .events
-            .tell(&context.events, &subject, &notice, now)
+            .emit(&context.events, &subject, &notice, now)
             .await;
     }
     case.findings = vec![finding];
@@ -154,13 +154,13 @@ pub async fn reconcile(context: &Context, name: &Name) -> Outcome {
 
 /// The policy of a pod that waits for the claim, or else the one that selects the claim's labels.
 fn policy_of(context: &Context, claim: &Name, labels: &Labels) -> Arc<Policy> {
-    let index = context.index.read();
-    let mut pods = index.suspects_using(claim);
+    let cache = context.cache.read();
+    let mut pods = cache.tracked_using(claim);
     pods.sort();
     let policies = pods.iter().filter_map(|key| {
         Some(context.policy(
             &key.namespace,
-            &index.pods.records.get(&key.namespace, &key.name)?.labels,
+            &cache.pods.records.get(&key.namespace, &key.name)?.labels,
         ))
     });
     let most_telling = policies.min_by_key(|policy| !policy.writes.events);

@@ -8,8 +8,8 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 
 use crate::{
-    diagnose::crash::{self, Reading},
-    model::{Death, LogGap, Pod},
+    diagnose::crash::{self, LogDiagnosis},
+    model::{LogGap, Pod, Termination},
     policy::Policy,
 };
 
@@ -25,22 +25,28 @@ impl Classifiers {
     pub async fn classify(
         &self,
         pod: &Arc<Pod>,
-        death: &Death<'_>,
+        termination: &Termination<'_>,
         log: Result<Vec<u8>, LogGap>,
         policy: &Arc<Policy>,
-    ) -> Reading {
+    ) -> LogDiagnosis {
         let turn = self.line(pod.namespace(), policy).lock_owned().await;
-        let (pod, rules, name) = (Arc::clone(pod), Arc::clone(policy), death.name().to_owned());
+        let (pod, rules, name) = (
+            Arc::clone(pod),
+            Arc::clone(policy),
+            termination.name().to_owned(),
+        );
         let reading = tokio::task::spawn_blocking(move || {
-            let death = pod.terminations().find(|death| death.name() == name)?;
+            let termination = pod
+                .terminations()
+                .find(|termination| termination.name() == name)?;
             let log = log.as_deref().map_err(|gap| *gap);
-            Some(Reading::new(&death, log, &rules))
+            Some(LogDiagnosis::new(&termination, log, &rules))
         });
         let reading = reading.await.ok().flatten();
         drop(turn);
         // A copy has no spare capacity, and leaves nothing lasting in the other thread's heap.
         (reading.as_ref().cloned())
-            .unwrap_or_else(|| Reading::new(death, Err(LogGap::Unreachable), policy))
+            .unwrap_or_else(|| LogDiagnosis::new(termination, Err(LogGap::Unreachable), policy))
     }
 
     fn line(&self, namespace: &str, policy: &Policy) -> Line {

@@ -13,23 +13,23 @@ use tokio::{sync::mpsc, time::Instant};
 
 use super::{
     Settings,
-    case::Case,
+    case::PodState,
     claim::Claims,
     classifiers::Classifiers,
     handover::Handover,
     images::Images,
     installs::Installs,
     log_reads::Nodes,
-    queue::{Queue, Work},
+    queue::{Queue, ReconcileKey},
     readiness::Readiness,
-    reports::Outbox,
+    reports::PendingReports,
     standby,
 };
 use crate::{
     api::{Annotations, Labels},
-    cache::{Change, Index, PodKey},
+    cache::{Cache, Change, PodKey},
     policy::{Policy, PolicySet},
-    sinks::{events::Sender, metrics::Metrics, reports::Catalog},
+    sinks::{events::Sender, metrics::Metrics, reports::ReportCache},
     source::errors::explain_error,
 };
 
@@ -47,11 +47,11 @@ pub struct Context {
     pub readiness: Readiness,
     pub queue: Queue,
     pub classifiers: Classifiers,
-    pub index: Arc<RwLock<Index>>,
+    pub cache: Arc<RwLock<Cache>>,
     pub policies: Arc<RwLock<PolicySet>>,
-    pub catalog: Arc<RwLock<Catalog>>,
+    pub catalog: Arc<RwLock<ReportCache>>,
     pub images: Arc<Mutex<Images>>,
-    pub memory: Mutex<Memory>,
+    pub memory: Mutex<LeaderState>,
     pub installs: Mutex<Installs>,
     /// Empty on the leader.
     pub handover: Mutex<Handover>,
@@ -61,16 +61,16 @@ pub struct Context {
 
 /// What only the leader knows. All of it can be rebuilt from the cluster.
 #[derive(Default)]
-pub struct Memory {
+pub struct LeaderState {
     /// A worker takes its pod's case out while it works.
-    pub cases: HashMap<PodKey, Box<Case>>,
+    pub cases: HashMap<PodKey, Box<PodState>>,
     /// Pods whose Events were deleted for their text, and are to be made anew.
     pub scrubbed: HashSet<PodKey>,
     /// The annotations that the confinement refused, which are not tried again.
     pub refused: HashMap<PodKey, Annotations>,
     pub claims: Claims,
     pub nodes: Nodes,
-    pub outbox: Outbox,
+    pub outbox: PendingReports,
 }
 
 /// Work that failed, and is retried after a back-off.
@@ -91,11 +91,11 @@ impl Context {
         install: String,
         standby_reads: mpsc::Sender<PodKey>,
     ) -> Self {
-        let mut index = Index::default();
-        index.has_every_pod = settings.namespaces.is_empty();
-        index.pods.excluded_namespaces = settings.excluded_namespaces.iter().cloned().collect();
+        let mut cache = Cache::default();
+        cache.has_every_pod = settings.namespaces.is_empty();
+        cache.pods.excluded_namespaces = settings.excluded_namespaces.iter().cloned().collect();
         let policies = PolicySet::new(settings.default_policy.take(), settings.max_evidence);
-        index.pods.dormant.usual_horizon = Some(policies.horizon(None));
+        cache.pods.compacted.usual_horizon = Some(policies.horizon(None));
         Self {
             events: Sender {
                 client: client.clone(),
@@ -104,7 +104,7 @@ impl Context {
             },
             readiness: Readiness::new(metrics.health.watch_synced.clone()),
             queue: Queue::new(metrics.health.queue_depth.clone()),
-            index: Arc::new(RwLock::new(index)),
+            cache: Arc::new(RwLock::new(cache)),
             policies: Arc::new(RwLock::new(policies)),
             classifiers: Classifiers::default(),
             catalog: Arc::default(),
@@ -128,8 +128,8 @@ impl Context {
     pub fn on_change(&self, change: Change) {
         if let Change::Policy(namespace) = &change {
             let horizon = self.policies.read().horizon(Some(namespace));
-            let dormant = &mut self.index.write().pods.dormant;
-            dormant.set_horizon(namespace, horizon);
+            let compacted = &mut self.cache.write().pods.compacted;
+            compacted.set_horizon(namespace, horizon);
         }
         if !self.queue.is_open() {
             if let Change::Pod(key) = change {
@@ -138,9 +138,9 @@ impl Context {
             return;
         }
         match change {
-            Change::Pod(key) => self.queue.push(Work::Pod(key)),
-            Change::Claim(name) => self.queue.push(Work::Claim(name)),
-            Change::Report(namespace) => self.queue.push(Work::Reports(namespace)),
+            Change::Pod(key) => self.queue.push(ReconcileKey::Pod(key)),
+            Change::Claim(name) => self.queue.push(ReconcileKey::Claim(name)),
+            Change::Report(namespace) => self.queue.push(ReconcileKey::Reports(namespace)),
             Change::ReportsListed => self.queue_diagnoses(|_| true),
             Change::Census(namespace) => {
                 if self
@@ -151,25 +151,32 @@ impl Context {
                     .is_some()
                 {
                     self.queue
-                        .push_after(Work::PolicyStatus(namespace), STATUS_DELAY);
+                        .push_after(ReconcileKey::PolicyStatus(namespace), STATUS_DELAY);
                 }
             }
             Change::Policy(namespace) => {
-                self.queue.push(Work::PolicyStatus(Arc::clone(&namespace)));
-                self.queue_diagnoses(|other| other == &*namespace);
-                self.queue.push(Work::Reports(Arc::clone(&namespace)));
                 self.queue
-                    .push_after(Work::ScrubEvents(Some(namespace)), SCRUB_DELAY);
+                    .push(ReconcileKey::PolicyStatus(Arc::clone(&namespace)));
+                self.queue_diagnoses(|other| other == &*namespace);
+                self.queue
+                    .push(ReconcileKey::Reports(Arc::clone(&namespace)));
+                self.queue
+                    .push_after(ReconcileKey::ScrubEvents(Some(namespace)), SCRUB_DELAY);
             }
         }
     }
 
     /// Queues every pod and claim that may be in trouble, in the namespaces that are `wanted`.
     pub fn queue_diagnoses(&self, wanted: impl Fn(&str) -> bool) {
-        let index = self.index.read();
-        let suspects = index.pods.suspects().map(|(key, _)| key.clone());
-        let pods = suspects.chain(index.pods.wanted_back()).map(Work::Pod);
-        let claims = index.unsettled_claims().into_iter().map(Work::Claim);
+        let cache = self.cache.read();
+        let all_tracked = cache.pods.all_tracked().map(|(key, _)| key.clone());
+        let pods = all_tracked
+            .chain(cache.pods.wanted_back())
+            .map(ReconcileKey::Pod);
+        let claims = cache
+            .unsettled_claims()
+            .into_iter()
+            .map(ReconcileKey::Claim);
         for work in pods.chain(claims).filter(|work| wanted(work.namespace())) {
             self.queue.push(work);
         }
@@ -178,17 +185,17 @@ impl Context {
     pub fn stand_by(&self) {
         self.queue.close();
         self.metrics.health.leader.set(0);
-        *self.memory.lock() = Memory::default();
+        *self.memory.lock() = LeaderState::default();
         *self.metrics.board.lock() = Default::default();
         self.metrics.health.annotations_refused.set(0);
-        let suspects = Vec::from_iter(
-            self.index
+        let all_tracked = Vec::from_iter(
+            self.cache
                 .read()
                 .pods
-                .suspects()
+                .all_tracked()
                 .map(|(key, _)| key.clone()),
         );
-        for key in suspects {
+        for key in all_tracked {
             standby::on_pod_change(self, &key);
         }
     }

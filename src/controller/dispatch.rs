@@ -7,11 +7,11 @@ use jiff::Timestamp;
 use tokio::{task::JoinSet, time::Instant};
 
 use super::{
-    case::Case,
+    case::PodState,
     claim,
     context::{Context, Failed},
     pod, policies,
-    queue::Work,
+    queue::ReconcileKey,
     reports, roll_call, standby,
 };
 use crate::cache::Change;
@@ -37,48 +37,54 @@ pub async fn run(context: &Arc<Context>) {
 
 /// Takes the cluster as it stands: crashes so far are diagnosed and reported, but not counted.
 fn begin(context: &Context) {
-    let index = context.index.read();
+    let cache = context.cache.read();
     let mut kept = std::mem::take(&mut *context.handover.lock()).into_pods();
-    let cases = index.pods.suspects().map(|(key, suspect)| {
-        let policy = context.policy(&key.namespace, &suspect.pod.labels());
-        let case = Case::take_over(suspect, kept.remove(key), &policy, Timestamp::now());
+    let cases = cache.pods.all_tracked().map(|(key, tracked)| {
+        let policy = context.policy(&key.namespace, &tracked.pod.labels());
+        let case = PodState::take_over(tracked, kept.remove(key), &policy, Timestamp::now());
         (key.clone(), case)
     });
     context.memory.lock().cases = cases.collect();
-    drop(index);
+    drop(cache);
     context.metrics.health.leader.set(1);
     context.queue.open();
     context.queue_diagnoses(|_| true);
 
     for (namespace, _) in context.policies.read().names() {
-        context.queue.push(Work::PolicyStatus(namespace.into()));
+        context
+            .queue
+            .push(ReconcileKey::PolicyStatus(namespace.into()));
     }
     for (namespace, _) in context.catalog.read().reports.names() {
-        context.queue.push(Work::Reports(namespace.into()));
+        context.queue.push(ReconcileKey::Reports(namespace.into()));
     }
     for namespace in &context.installs.lock().unanswered {
         context
             .queue
-            .push(Work::RollCall(namespace.as_str().into()));
+            .push(ReconcileKey::RollCall(namespace.as_str().into()));
     }
     // A policy or --max-evidence may have been tightened while no operator ran.
     for namespace in super::watches::scopes(&context.settings) {
         context
             .queue
-            .push(Work::ScrubEvents(namespace.map(Into::into)));
+            .push(ReconcileKey::ScrubEvents(namespace.map(Into::into)));
     }
 }
 
-async fn perform(context: Arc<Context>, work: Work, since: Instant) {
+async fn perform(context: Arc<Context>, work: ReconcileKey, since: Instant) {
     let outcome = async {
         match &work {
-            Work::Pod(key) => pod::reconcile(&context, key, since).await,
-            Work::Claim(name) => claim::reconcile(&context, name).await,
+            ReconcileKey::Pod(key) => pod::reconcile(&context, key, since).await,
+            ReconcileKey::Claim(name) => claim::reconcile(&context, name).await,
             _ if context.settings.dry_run => Ok(None),
-            Work::PolicyStatus(namespace) => policies::update_statuses(&context, namespace).await,
-            Work::Reports(namespace) => reports::reconcile(&context, namespace).await,
-            Work::RollCall(namespace) => roll_call::reconcile(&context, namespace).await,
-            Work::ScrubEvents(scope) => policies::scrub_events(&context, scope.as_deref()).await,
+            ReconcileKey::PolicyStatus(namespace) => {
+                policies::update_statuses(&context, namespace).await
+            }
+            ReconcileKey::Reports(namespace) => reports::reconcile(&context, namespace).await,
+            ReconcileKey::RollCall(namespace) => roll_call::reconcile(&context, namespace).await,
+            ReconcileKey::ScrubEvents(scope) => {
+                policies::scrub_events(&context, scope.as_deref()).await
+            }
         }
     };
     // A bug that one pod sets off must not stop the diagnosis of the others.
@@ -116,9 +122,9 @@ pub async fn sweep(context: Arc<Context>) {
     loop {
         tokio::time::sleep(Duration::from_secs(60)).await;
         standby::sweep(&context);
-        let (index, now) = (context.index.read(), Timestamp::now());
+        let (cache, now) = (context.cache.read(), Timestamp::now());
         let origins = |namespace: &str| -> HashSet<_> {
-            index
+            cache
                 .pods
                 .records
                 .in_namespace(namespace)
@@ -128,7 +134,7 @@ pub async fn sweep(context: Arc<Context>) {
         let workloads = |namespace: &str| {
             origins(namespace)
                 .iter()
-                .map(|origin| index.workload(namespace, origin))
+                .map(|origin| cache.workload(namespace, origin))
                 .collect()
         };
         context.metrics.board.lock().sweep(workloads, now);
@@ -139,11 +145,11 @@ pub async fn sweep(context: Arc<Context>) {
                 .collect()
         };
         context.images.lock().sweep(guesses);
-        let bygones: Vec<_> = (index.pods.suspects())
-            .filter(|(_, suspect)| index.pods.bygone(&suspect.pod).is_some())
+        let bygones: Vec<_> = (cache.pods.all_tracked())
+            .filter(|(_, tracked)| cache.pods.compactable(&tracked.pod).is_some())
             .map(|(key, _)| Change::Pod(key.clone()))
             .collect();
-        drop(index);
+        drop(cache);
         bygones
             .into_iter()
             .for_each(|change| context.on_change(change));

@@ -24,10 +24,10 @@ pub fn has_news(pod: &Pod, now: Timestamp) -> bool {
     !pod.status.reason.is_empty()
         || pod
             .terminations()
-            .any(|death| death.time().is_some_and(|at| is_recent(at, now)))
+            .any(|termination| termination.time().is_some_and(|at| is_recent(at, now)))
 }
 
-/// What goes with the pod, or with its Job. The pod's own status stays in the index.
+/// What goes with the pod, or with its Job. The pod's own status stays in the cache.
 #[derive(Debug)]
 pub struct Kept {
     pub workload: Workload,

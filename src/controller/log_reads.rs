@@ -7,12 +7,12 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{case::Case, context::Context, queue::Work};
+use super::{case::PodState, context::Context, queue::ReconcileKey};
 use crate::{
     api::Reason,
     cache::PodKey,
     diagnose::crash::{self},
-    model::{Death, LogGap, Pod, after},
+    model::{LogGap, Pod, Termination, after},
     policy::Policy,
     source::{Log, read_instance},
 };
@@ -62,13 +62,13 @@ impl<'a> Turn<'a> {
         Some(Self { context, node })
     }
 
-    async fn read(&self, death: &Death<'_>) -> Result<Log, LogGap> {
+    async fn read(&self, termination: &Termination<'_>) -> Result<Log, LogGap> {
         let now = Timestamp::now();
         if self.with_state(|state| state.rests_until.is_some_and(|until| now < until)) == Some(true)
         {
             return Err(LogGap::Unreachable);
         }
-        let log = read_instance(&self.context.client, death).await;
+        let log = read_instance(&self.context.client, termination).await;
         let result = match log {
             Ok(_) => "ok",
             Err(LogGap::Forbidden) => {
@@ -126,13 +126,13 @@ impl Drop for Turn<'_> {
         state
             .waiting
             .drain(..woken)
-            .for_each(|pod| self.context.queue.push(Work::Pod(pod)));
+            .for_each(|pod| self.context.queue.push(ReconcileKey::Pod(pod)));
         let now = Timestamp::now();
         nodes.retain(|_, state| {
-            let is_suspect = state
+            let is_tracked = state
                 .rests_until
                 .map_or(state.failures > 0, |until| now < until);
-            state.reading > 0 || !state.waiting.is_empty() || is_suspect
+            state.reading > 0 || !state.waiting.is_empty() || is_tracked
         });
     }
 }
@@ -140,17 +140,17 @@ impl Drop for Turn<'_> {
 /// A current log that named no cause, and that the next instance may have written: the kubelet can
 /// restart a container within a second, and the status says so only later.
 #[derive(Debug)]
-pub struct Doubt {
+pub struct UnverifiedLogRead {
     container: String,
     instance: String,
     /// The first line's time, or that of the read where there was no line.
     began: Timestamp,
 }
 
-impl Doubt {
-    fn is_confirmed_by(&self, death: &Death<'_>) -> bool {
-        (self.container.as_str(), &self.instance) == (death.name(), &death.instance())
-            && death
+impl UnverifiedLogRead {
+    fn is_confirmed_by(&self, termination: &Termination<'_>) -> bool {
+        (self.container.as_str(), &self.instance) == (termination.name(), &termination.instance())
+            && termination
                 .restarted_at()
                 .is_some_and(|restarted| restarted <= self.began)
     }
@@ -170,7 +170,7 @@ pub async fn read_missing(
     key: &PodKey,
     pod: &Arc<Pod>,
     is_gone: bool,
-    case: &mut Case,
+    case: &mut PodState,
     policy: &Arc<Policy>,
 ) -> Progress {
     let now = Timestamp::now();
@@ -178,16 +178,25 @@ pub async fn read_missing(
     let shown = crash::unread(pod, &case.history, policy, now);
     let wanted: Vec<_> = pod
         .terminations()
-        .filter(|death| {
-            let (name, at) = (death.name(), death.time().unwrap_or_default());
-            let gap = case.history.reading(death).and_then(|reading| reading.gap);
+        .filter(|termination| {
+            let (name, at) = (termination.name(), termination.time().unwrap_or_default());
+            let gap = case
+                .history
+                .reading(termination)
+                .and_then(|reading| reading.gap);
             shown.iter().any(|other| other.name() == name)
-                || case.doubts.iter().any(|doubt| doubt.is_confirmed_by(death))
+                || case
+                    .doubts
+                    .iter()
+                    .any(|doubt| doubt.is_confirmed_by(termination))
                 || is_retry && gap == Some(LogGap::Unreachable)
-                || crash::needs_reading(death, &case.history, policy)
-                    && case
-                        .tally
-                        .will_count(Some(name), &death.instance(), death.number, at)
+                || crash::needs_reading(termination, &case.history, policy)
+                    && case.counter.will_count(
+                        Some(name),
+                        &termination.instance(),
+                        termination.number,
+                        at,
+                    )
         })
         .collect();
     let turn = match (
@@ -208,9 +217,9 @@ pub async fn read_missing(
     }
 
     let mut logs = Vec::new();
-    for death in &wanted {
+    for termination in &wanted {
         logs.push(match &turn {
-            Some(turn) => turn.read(death).await,
+            Some(turn) => turn.read(termination).await,
             None if policy.read_logs => Err(LogGap::Gone),
             None => Err(LogGap::Off),
         });
@@ -229,12 +238,12 @@ pub async fn read_missing(
 
     // Another pod may have taken the name, and answered in this one's place.
     let is_replaced = context
-        .index
+        .cache
         .read()
         .pods
         .key(&key.namespace, &key.name)
         .is_some_and(|now| now != *key);
-    for (death, log) in wanted.iter().zip(logs) {
+    for (termination, log) in wanted.iter().zip(logs) {
         let log = if is_replaced && log.is_ok() {
             Err(LogGap::Gone)
         } else {
@@ -244,19 +253,22 @@ pub async fn read_missing(
             .as_ref()
             .ok()
             .filter(|log| !log.is_previous)
-            .map(|log| Doubt {
-                container: death.name().to_owned(),
-                instance: death.instance(),
+            .map(|log| UnverifiedLogRead {
+                container: termination.name().to_owned(),
+                instance: termination.instance(),
                 began: log.first_line_at.unwrap_or_else(Timestamp::now),
             });
         let text = log.map(|log| log.text);
-        let reading = context.classifiers.classify(pod, death, text, policy).await;
-        let is_open =
-            reading.verdict.finding.reason == Reason::Unknown && death.ended.reason != "OOMKilled";
+        let reading = context
+            .classifiers
+            .classify(pod, termination, text, policy)
+            .await;
+        let is_open = reading.verdict.finding.reason == Reason::Unknown
+            && termination.ended.reason != "OOMKilled";
         case.doubts
-            .retain(|earlier| earlier.container != death.name());
+            .retain(|earlier| earlier.container != termination.name());
         case.doubts.extend(doubt.filter(|_| is_open));
-        case.history.record(death.name(), reading);
+        case.history.record(termination.name(), reading);
     }
     Progress::Read
 }

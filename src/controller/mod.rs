@@ -4,6 +4,7 @@ mod case;
 mod claim;
 mod classifiers;
 mod context;
+mod counter;
 mod crds;
 mod dispatch;
 mod handover;
@@ -19,7 +20,6 @@ mod readiness;
 mod reports;
 mod roll_call;
 mod standby;
-mod tally;
 mod throttle;
 mod watches;
 

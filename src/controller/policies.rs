@@ -7,13 +7,13 @@ use parking_lot::Mutex;
 
 use super::{
     context::{Context, Outcome, earliest},
-    queue::Work,
+    queue::ReconcileKey,
 };
 use crate::{
     api::{CrashPolicy, EvidenceLevel, Symptom},
     cache::{Change, Name, Store, name_of},
     logs,
-    policy::{Compiled, Entry, Policy, PolicySet},
+    policy::{Compiled, Policy, PolicySet, StoredPolicy},
     sinks::policy_status::{self, PodCounts},
 };
 
@@ -37,7 +37,7 @@ impl Store<CrashPolicy> for PolicySet {
                 self.insert(
                     namespace,
                     name,
-                    Entry {
+                    StoredPolicy {
                         uid,
                         generation,
                         compiled,
@@ -100,11 +100,11 @@ pub async fn update_statuses(context: &Context, namespace: &Arc<str>) -> Outcome
     outcome.map(|()| recheck_at)
 }
 
-fn count_pods(context: &Context, namespace: &str, entry: &Entry) -> PodCounts {
+fn count_pods(context: &Context, namespace: &str, entry: &StoredPolicy) -> PodCounts {
     let selector = &entry.compiled.selector;
     let mut counts = PodCounts::default();
-    for (_, pod) in context.index.read().pods.records.in_namespace(namespace) {
-        counts.matched += u32::from(!pod.is_leaving && selector.matches(&pod.labels));
+    for (_, pod) in context.cache.read().pods.records.in_namespace(namespace) {
+        counts.matched += u32::from(!pod.is_terminating && selector.matches(&pod.labels));
     }
     let board = context.metrics.board.lock();
     for pod in board
@@ -135,7 +135,7 @@ pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
                 || !redaction.starts_with(logs::GENERATION)
         };
         let labels = context
-            .index
+            .cache
             .read()
             .pods
             .records
@@ -161,10 +161,10 @@ pub async fn scrub_events(context: &Context, scope: Option<&str>) -> Outcome {
             }
         };
     let on_deleted = |namespace: &str, pod: &str| {
-        let key = context.index.read().pods.key(namespace, pod);
+        let key = context.cache.read().pods.key(namespace, pod);
         if let Some(key) = key {
             context.memory.lock().scrubbed.insert(key.clone());
-            context.queue.push(Work::Pod(key));
+            context.queue.push(ReconcileKey::Pod(key));
         }
     };
     let scrubbed = context.events.scrub(scope, must_go, on_deleted).await;

@@ -21,7 +21,7 @@ const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Work {
+pub enum ReconcileKey {
     Pod(PodKey),
     Claim(Name),
     PolicyStatus(Arc<str>),
@@ -31,7 +31,7 @@ pub enum Work {
     ScrubEvents(Option<Arc<str>>),
 }
 
-impl Work {
+impl ReconcileKey {
     pub fn namespace(&self) -> &str {
         match self {
             Self::Pod(PodKey { namespace, .. })
@@ -46,7 +46,7 @@ impl Work {
 
 #[derive(Default)]
 struct Lane {
-    ready: VecDeque<Work>,
+    ready: VecDeque<ReconcileKey>,
     running: usize,
 }
 
@@ -56,16 +56,16 @@ struct State {
     lanes: HashMap<String, Lane>,
     /// The namespaces with ready work, next first.
     turns: VecDeque<String>,
-    ready_since: HashMap<Work, Instant>,
+    ready_since: HashMap<ReconcileKey, Instant>,
     /// With the time at which it was asked for again, if it was.
-    running: HashMap<Work, Option<Instant>>,
-    timers: BTreeSet<(Instant, Work)>,
-    timer_of: HashMap<Work, Instant>,
-    failures: HashMap<Work, u32>,
+    running: HashMap<ReconcileKey, Option<Instant>>,
+    timers: BTreeSet<(Instant, ReconcileKey)>,
+    timer_of: HashMap<ReconcileKey, Instant>,
+    failures: HashMap<ReconcileKey, u32>,
 }
 
 impl State {
-    fn make_ready(&mut self, work: Work, since: Instant) {
+    fn make_ready(&mut self, work: ReconcileKey, since: Instant) {
         if let Some(again) = self.running.get_mut(&work) {
             again.get_or_insert(since);
         } else if !self.ready_since.contains_key(&work) {
@@ -78,13 +78,13 @@ impl State {
         }
     }
 
-    fn cancel_timer(&mut self, work: &Work) {
+    fn cancel_timer(&mut self, work: &ReconcileKey) {
         if let Some((work, due)) = self.timer_of.remove_entry(work) {
             self.timers.remove(&(due, work));
         }
     }
 
-    fn start_next(&mut self, now: Instant) -> Option<(Work, Instant)> {
+    fn start_next(&mut self, now: Instant) -> Option<(ReconcileKey, Instant)> {
         while let Some((due, work)) = self.timers.first().filter(|(due, _)| *due <= now).cloned() {
             self.cancel_timer(&work);
             self.make_ready(work, due);
@@ -141,12 +141,12 @@ impl Queue {
         self.state.lock().is_open
     }
 
-    pub fn push(&self, work: Work) {
+    pub fn push(&self, work: ReconcileKey) {
         self.update(|state| state.make_ready(work, Instant::now()));
     }
 
     /// An earlier timer for the same work stands.
-    pub fn push_after(&self, work: Work, delay: Duration) {
+    pub fn push_after(&self, work: ReconcileKey, delay: Duration) {
         let Some(due) = Instant::now().checked_add(delay) else {
             return;
         };
@@ -164,7 +164,7 @@ impl Queue {
     }
 
     /// The next work to run, and since when it has waited. Call `finish` when it is done.
-    pub async fn next(&self) -> (Work, Instant) {
+    pub async fn next(&self) -> (ReconcileKey, Instant) {
         loop {
             let next_timer = {
                 let mut state = self.state.lock();
@@ -182,7 +182,7 @@ impl Queue {
         }
     }
 
-    pub fn finish(&self, work: Work, succeeded: bool) {
+    pub fn finish(&self, work: ReconcileKey, succeeded: bool) {
         let mut failures = 0;
         self.update(|state| {
             if let Some(lane) = state.lanes.get_mut(work.namespace()) {
@@ -228,11 +228,11 @@ mod tests {
         queue
     }
 
-    fn claim(namespace: &str, number: usize) -> Work {
-        Work::Claim(Name::new(namespace, &number.to_string()))
+    fn claim(namespace: &str, number: usize) -> ReconcileKey {
+        ReconcileKey::Claim(Name::new(namespace, &number.to_string()))
     }
 
-    fn start(queue: &Queue) -> Option<Work> {
+    fn start(queue: &Queue) -> Option<ReconcileKey> {
         queue.next().now_or_never().map(|(work, _)| work)
     }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::CrashReportStatus,
     model::after,
-    sinks::reports::{self, Filing, Reports, Room, Subject},
+    sinks::reports::{self, ReportSubject, ReportUpdate, Reports, Room},
 };
 
 pub const RESOURCE: &str = "crashreports.crashlens.dev";
@@ -19,28 +19,33 @@ pub const RESOURCE: &str = "crashreports.crashlens.dev";
 const WRITE_INTERVAL: SignedDuration = SignedDuration::from_secs(20);
 
 #[derive(Default)]
-pub struct Outbox {
+pub struct PendingReports {
     /// By namespace and report name.
     slots: HashMap<Arc<str>, HashMap<String, Slot>>,
 }
 
 #[derive(Default)]
 struct Slot {
-    filing: Option<Filing>,
+    update: Option<ReportUpdate>,
     held_until: Option<Timestamp>,
 }
 
-impl Outbox {
-    pub fn filing(&mut self, namespace: &Arc<str>, report: &str, subject: &Subject) -> &mut Filing {
+impl PendingReports {
+    pub fn update(
+        &mut self,
+        namespace: &Arc<str>,
+        report: &str,
+        subject: &ReportSubject,
+    ) -> &mut ReportUpdate {
         self.slot(namespace, report)
-            .filing
-            .get_or_insert_with(|| Filing::new(subject.clone()))
+            .update
+            .get_or_insert_with(|| ReportUpdate::new(subject.clone()))
     }
 
     /// Whether a crash of the pod is on its way to the report.
     pub fn holds(&self, namespace: &str, report: &str, pod_uid: &str) -> bool {
-        let filing = || self.slots.get(namespace)?.get(report)?.filing.as_ref();
-        filing().is_some_and(|filing| filing.has_crash_of(pod_uid))
+        let update = || self.slots.get(namespace)?.get(report)?.update.as_ref();
+        update().is_some_and(|update| update.has_crash_of(pod_uid))
     }
 
     /// Makes everything due. Returns the namespaces that have something.
@@ -66,7 +71,7 @@ impl Outbox {
         };
         slots.retain(|_, slot| {
             slot.held_until.take_if(|until| *until <= now);
-            slot.filing.is_some() || slot.held_until.is_some()
+            slot.update.is_some() || slot.held_until.is_some()
         });
         let due = slots.iter().filter(|(_, slot)| slot.held_until.is_none());
         let due = due.map(|(name, _)| name.clone()).collect();
@@ -175,31 +180,31 @@ impl Desk<'_> {
             self.with_slot(name, |slot| slot.held_until = Some(until));
             return Ok(());
         }
-        let Some(filing) = self.with_slot(name, |slot| slot.filing.take()) else {
+        let Some(update) = self.with_slot(name, |slot| slot.update.take()) else {
             return Ok(());
         };
         let written = match access {
             Access::Leave(_) => {
-                self.store(name, None, |report| Some(filing.count_into(report?)))
+                self.store(name, None, |report| Some(update.count_into(report?)))
                     .await
             }
-            _ => self.write(name, &filing).await,
+            _ => self.write(name, &update).await,
         };
-        self.with_slot(name, |slot| match (&written, &mut slot.filing) {
+        self.with_slot(name, |slot| match (&written, &mut slot.update) {
             (Ok(()), _) => slot.held_until = Some(after(Timestamp::now(), WRITE_INTERVAL)),
-            (Err(Failed), Some(newer)) => newer.follow(filing),
-            (Err(Failed), empty) => *empty = Some(filing),
+            (Err(Failed), Some(newer)) => newer.follow(update),
+            (Err(Failed), empty) => *empty = Some(update),
         });
         written
     }
 
-    async fn write(&self, name: &str, filing: &Filing) -> Result<(), Failed> {
+    async fn write(&self, name: &str, update: &ReportUpdate) -> Result<(), Failed> {
         let room = {
             let catalog = self.context.catalog.read();
             match catalog.reports.get(self.namespace, name) {
                 Some(_) => Room::Free,
-                None if filing.merge_into(None).is_none() => return Ok(()),
-                None => catalog.room_for(self.namespace, &filing.subject, Timestamp::now()),
+                None if update.merge_into(None).is_none() => return Ok(()),
+                None => catalog.room_for(self.namespace, &update.subject, Timestamp::now()),
             }
         };
         let dropped = &self.context.metrics.health.reports_dropped;
@@ -214,7 +219,7 @@ impl Desk<'_> {
                 return Ok(());
             }
         }
-        self.update(name, |report| filing.merge_into(report)).await
+        self.update(name, |report| update.merge_into(report)).await
     }
 
     /// Whatever `change` makes is scrubbed by the policy in force at the moment of writing.

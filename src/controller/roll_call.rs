@@ -15,7 +15,7 @@ use kube::{
 use super::{
     context::{Context, Failed, Outcome},
     installs::Access,
-    queue::Work,
+    queue::ReconcileKey,
 };
 use crate::{
     api::annotations::{WRITER, writer},
@@ -45,7 +45,7 @@ impl Context {
         let mut installs = self.installs.lock();
         let access = installs.access(namespace, other, now);
         if !installs.to_ask(namespace).is_empty() {
-            self.queue.push(Work::RollCall(namespace.into()));
+            self.queue.push(ReconcileKey::RollCall(namespace.into()));
         }
         access
     }
@@ -71,7 +71,7 @@ pub fn hear(context: &Context, event: &model::Event) {
         );
     }
     if asks_us {
-        context.queue.push(Work::RollCall(namespace.into()));
+        context.queue.push(ReconcileKey::RollCall(namespace.into()));
     }
 }
 

@@ -19,17 +19,17 @@ pub const MAX_WAITING_READS: usize = 256;
 const READS_AT_ONCE: usize = 4;
 
 pub fn on_pod_change(context: &Context, key: &PodKey) {
-    let (mut index, now) = (context.index.write(), Timestamp::now());
+    let (mut cache, now) = (context.cache.write(), Timestamp::now());
     let mut handover = context.handover.lock();
-    let wanted = index.pods.suspect(key).filter(|suspect| {
-        let is_going = suspect.is_gone || suspect.pod.is_leaving() || is_of_a_job(&suspect.pod);
-        is_going && handover::has_news(suspect.alive(), now)
+    let wanted = cache.pods.tracked(key).filter(|tracked| {
+        let is_going = tracked.is_gone || tracked.pod.is_terminating() || is_of_a_job(&tracked.pod);
+        is_going && handover::has_news(tracked.alive(), now)
     });
     let mut unwanted = match wanted {
-        Some(suspect) => {
-            let workload = index.workload(&key.namespace, &Origin::of(&suspect.pod));
+        Some(tracked) => {
+            let workload = cache.workload(&key.namespace, &Origin::of(&tracked.pod));
             handover.keep(key, workload, now);
-            if !suspect.is_gone && is_of_a_job(&suspect.pod) {
+            if !tracked.is_gone && is_of_a_job(&tracked.pod) {
                 let _ = context.standby_reads.try_send(key.clone());
             }
             Vec::new()
@@ -39,14 +39,14 @@ pub fn on_pod_change(context: &Context, key: &PodKey) {
     unwanted.extend(handover.trim(now));
     // A standby keeps no other detail that a leader would have dropped.
     for key in unwanted {
-        index.release(&key);
+        cache.release(&key);
     }
 }
 
 pub fn sweep(context: &Context) {
     let expired = context.handover.lock().trim(Timestamp::now());
     for key in expired {
-        context.index.write().release(&key);
+        context.cache.write().release(&key);
     }
 }
 
@@ -64,31 +64,31 @@ pub async fn read_logs(context: Arc<Context>, mut keys: mpsc::Receiver<PodKey>) 
 }
 
 async fn read_logs_of(context: &Context, key: PodKey) {
-    let suspect = context.index.read().pods.suspect(&key).cloned();
-    let Some(suspect) = suspect.filter(|suspect| !suspect.is_gone) else {
+    let tracked = context.cache.read().pods.tracked(&key).cloned();
+    let Some(tracked) = tracked.filter(|tracked| !tracked.is_gone) else {
         return;
     };
-    let pod = suspect.alive();
+    let pod = tracked.alive();
     let policy = context.policy(&key.namespace, &pod.labels());
     if !policy.read_logs || !policy.writes.reports || context.settings.dry_run {
         return;
     }
-    for death in pod.terminations() {
+    for termination in pod.terminations() {
         let is_unread = (context.handover.lock().get_mut(&key))
-            .is_some_and(|kept| crash::needs_reading(&death, &kept.history, &policy));
+            .is_some_and(|kept| crash::needs_reading(&termination, &kept.history, &policy));
         if !is_unread {
             continue;
         }
         // Where it fails, the next leader tries for itself.
-        let Ok(log) = read_instance(&context.client, &death).await else {
+        let Ok(log) = read_instance(&context.client, &termination).await else {
             continue;
         };
         let classifiers = &context.classifiers;
         let reading = classifiers
-            .classify(pod, &death, Ok(log.text), &policy)
+            .classify(pod, &termination, Ok(log.text), &policy)
             .await;
         if let Some(kept) = context.handover.lock().get_mut(&key) {
-            kept.history.record(death.name(), reading);
+            kept.history.record(termination.name(), reading);
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     api::{CONTROLLER, CrashPolicy},
     cache::{Link, Store},
     model::{Claim, Class, Event, Node, Pod, Volume},
-    sinks::reports::Outline,
+    sinks::reports::ReportSummary,
     source::watch::{Observer, Watch, Watched},
 };
 
@@ -35,7 +35,7 @@ pub fn start(context: &Arc<Context>, client: &Client) -> JoinSet<()> {
         client,
         tasks: JoinSet::new(),
     };
-    let index = &context.index;
+    let cache = &context.cache;
     let images = Arc::clone(&context.images);
     let routine = ROUTINE_EVENT_REASONS
         .map(|reason| format!("reason!={reason}"))
@@ -46,14 +46,14 @@ pub fn start(context: &Arc<Context>, client: &Client) -> JoinSet<()> {
 
     watches.pods(Arc::new(move |pod| images.lock().observe(pod)));
     watches.namespaced::<CrashPolicy, _>(&context.policies, Need::Essential, None, None);
-    watches.namespaced::<Outline, _>(&context.catalog, Need::Optional, None, None);
-    watches.namespaced::<Event, _>(index, Need::Optional, Some(events), Some(hear));
-    watches.namespaced::<Claim, _>(index, Need::Optional, None, None);
-    watches.cluster_wide::<Volume, _>(index);
-    watches.cluster_wide::<Class, _>(index);
-    watches.cluster_wide::<Node, _>(index);
-    watches.namespaced::<Link<ReplicaSet>, _>(index, Need::Optional, None, None);
-    watches.namespaced::<Link<Job>, _>(index, Need::Optional, None, None);
+    watches.namespaced::<ReportSummary, _>(&context.catalog, Need::Optional, None, None);
+    watches.namespaced::<Event, _>(cache, Need::Optional, Some(events), Some(hear));
+    watches.namespaced::<Claim, _>(cache, Need::Optional, None, None);
+    watches.cluster_wide::<Volume, _>(cache);
+    watches.cluster_wide::<Class, _>(cache);
+    watches.cluster_wide::<Node, _>(cache);
+    watches.namespaced::<Link<ReplicaSet>, _>(cache, Need::Optional, None, None);
+    watches.namespaced::<Link<Job>, _>(cache, Need::Optional, None, None);
 
     watches.tasks.spawn(dispatch::sweep(Arc::clone(context)));
     watches.tasks
@@ -80,7 +80,7 @@ impl Watches<'_> {
     /// Excluded namespaces are watched too: their pods take room on the nodes.
     fn pods(&mut self, observer: Observer<Pod>) {
         for scope in scopes(&self.context.settings) {
-            let mut watch = self.in_scope(scope, &self.context.index);
+            let mut watch = self.in_scope(scope, &self.context.cache);
             watch.observer = Some(Arc::clone(&observer));
             self.spawn(watch, Need::Essential);
         }

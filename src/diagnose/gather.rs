@@ -1,41 +1,41 @@
-//! Collects one pod's or claim's evidence from the index.
+//! Collects one pod's or claim's evidence from the cache.
 
 use jiff::Timestamp;
 
 use crate::{
     api::{Finding, Labels},
-    cache::{Index, Name, PodKey},
+    cache::{Cache, Name, PodKey},
     diagnose::{
-        Diagnosis, Evidence,
+        Diagnosis, PodView,
         crash::History,
-        pending::{self, ClaimEvidence, Surroundings},
+        pending::{self, ClaimView, ClusterView},
     },
     model::Pod,
     policy::Policy,
 };
 
-impl Index {
+impl Cache {
     pub fn evidence<'a>(
         &'a self,
         pod: &'a Pod,
         previous: &'a [Finding],
         history: &'a History,
-    ) -> Evidence<'a> {
+    ) -> PodView<'a> {
         let claims = pod.claims().map(|(_, claim)| claim);
-        let suspect = self.pods.suspect(&PodKey::of(pod));
-        let milestones = suspect
-            .map(|suspect| suspect.milestones)
+        let tracked = self.pods.tracked(&PodKey::of(pod));
+        let milestones = tracked
+            .map(|tracked| tracked.milestones)
             .unwrap_or_default();
-        Evidence {
+        PodView {
             pod,
-            notes: self
-                .pod_notes
+            events: self
+                .pod_events
                 .about(pod.namespace(), pod.name(), pod.event_uid()),
             previous,
             history,
-            surroundings: Surroundings {
+            cluster: ClusterView {
                 milestones,
-                ..self.surroundings(pod.namespace(), claims)
+                ..self.cluster(pod.namespace(), claims)
             },
         }
     }
@@ -47,8 +47,8 @@ impl Index {
     }
 
     /// The pods with detail that use a claim.
-    pub fn suspects_using(&self, claim: &Name) -> Vec<PodKey> {
-        self.pods.suspects_using(claim).cloned().collect()
+    pub fn tracked_using(&self, claim: &Name) -> Vec<PodKey> {
+        self.pods.tracked_using(claim).cloned().collect()
     }
 
     /// The claims that are unbound or lost.
@@ -64,34 +64,34 @@ impl Index {
         policy: &Policy,
         now: Timestamp,
     ) -> Diagnosis {
-        let surroundings = self.surroundings(&claim.namespace, [claim.name.to_string()]);
-        pending::diagnose_claim(&surroundings, previous, policy, now)
+        let cluster = self.cluster(&claim.namespace, [claim.name.to_string()]);
+        pending::diagnose_claim(&cluster, previous, policy, now)
     }
 
-    fn surroundings(
+    fn cluster(
         &self,
         namespace: &str,
         claims: impl IntoIterator<Item = String>,
-    ) -> Surroundings<'_> {
+    ) -> ClusterView<'_> {
         let claims = claims.into_iter().filter_map(|name| {
             let facts = self.storage.claims.get(namespace, &name)?;
-            let notes = self.claim_notes.about(namespace, &name, &facts.uid);
-            Some(ClaimEvidence {
+            let events = self.claim_events.about(namespace, &name, &facts.uid);
+            Some(ClaimView {
                 namespace: namespace.to_owned(),
                 name,
                 facts,
-                notes,
+                events,
             })
         });
-        Surroundings {
+        ClusterView {
             nodes: self.nodes.listed(),
-            loads: Some(&self.pods.loads.by_node),
+            requested: Some(&self.pods.requested.by_node),
             has_every_pod: self.has_every_pod,
             claims: claims.collect(),
             has_every_claim: self.storage.claims_are_listed,
             volumes: self.storage.volumes.listed(),
             classes: self.storage.classes.listed(),
-            ..Surroundings::default()
+            ..ClusterView::default()
         }
     }
 }

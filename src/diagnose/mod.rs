@@ -10,20 +10,20 @@ use jiff::Timestamp;
 use crate::{
     api::{Finding, Guide, Symptom},
     logs,
-    model::{Note, Pod},
+    model::{EventRecord, Pod},
     policy::Policy,
 };
 
 /// All that is known about one pod.
-pub struct Evidence<'a> {
+pub struct PodView<'a> {
     pub pod: &'a Pod,
     /// The pod's Events, oldest first.
-    pub notes: Vec<&'a Note>,
+    pub events: Vec<&'a EventRecord>,
     /// The findings of the last diagnosis. A cause outlives the Event or log that showed it.
     pub previous: &'a [Finding],
     pub history: &'a crash::History,
     /// The nodes, claims and volumes around it.
-    pub surroundings: pending::Surroundings<'a>,
+    pub cluster: pending::ClusterView<'a>,
 }
 
 #[derive(Debug, Default)]
@@ -49,25 +49,20 @@ impl Diagnosis {
     }
 }
 
-pub fn diagnose(evidence: &Evidence<'_>, policy: &Policy, now: Timestamp) -> Diagnosis {
+pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    if crash::diagnose_pod_ending(evidence, policy, now, &mut diagnosis) {
+    if crash::diagnose_pod_ending(view, policy, now, &mut diagnosis) {
         return diagnosis;
     }
-    if evidence.pod.is_leaving() || evidence.pod.status.phase == "Succeeded" {
+    if view.pod.is_terminating() || view.pod.status.phase == "Succeeded" {
         return diagnosis;
     }
     // What keeps a container from starting now matters more than how it last died.
-    pending::diagnose(evidence, policy, now, &mut diagnosis);
-    crash::diagnose_containers(evidence, policy, now, &mut diagnosis);
+    pending::diagnose(view, policy, now, &mut diagnosis);
+    crash::diagnose_containers(view, policy, now, &mut diagnosis);
 
-    let start_order = |name: &str| {
-        evidence
-            .pod
-            .containers()
-            .position(|(_, c, _)| c.name == name)
-    };
-    let init_count = evidence.pod.spec.init_containers.len();
+    let start_order = |name: &str| view.pod.containers().position(|(_, c, _)| c.name == name);
+    let init_count = view.pod.spec.init_containers.len();
     diagnosis.findings.sort_by_key(|finding| {
         let position = finding.container.as_deref().and_then(start_order);
         // The pod as a whole, then the init containers that the rest waits for, then the worst.

@@ -1,12 +1,12 @@
-//! The least that must be remembered of a pod's deaths, so that none is counted again.
+//! The least that must be remembered of a pod's terminations, so that none is counted again.
 
 use jiff::Timestamp;
 
 use super::Pod;
 
 #[derive(Debug)]
-pub struct Past {
-    pub deaths: Box<[PastDeath]>,
+pub struct RestartBaseline {
+    pub terminations: Box<[PastTermination]>,
     /// Whether the pod as a whole has ended.
     pub has_ended: bool,
     /// Since when nothing has happened to it. `None` while a container is down or its node is in
@@ -15,23 +15,23 @@ pub struct Past {
 }
 
 #[derive(Debug)]
-pub struct PastDeath {
+pub struct PastTermination {
     pub container: Box<str>,
     pub instance: Box<str>,
     pub number: u32,
     pub at: Option<Timestamp>,
 }
 
-impl Past {
+impl RestartBaseline {
     pub fn of(pod: &Pod) -> Self {
-        let deaths = pod.terminations().map(|death| PastDeath {
-            container: death.name().into(),
-            instance: death.instance().into(),
-            number: death.number,
-            at: death.time(),
+        let terminations = pod.terminations().map(|termination| PastTermination {
+            container: termination.name().into(),
+            instance: termination.instance().into(),
+            number: termination.number,
+            at: termination.time(),
         });
         Self {
-            deaths: deaths.collect(),
+            terminations: terminations.collect(),
             has_ended: pod.status.is_final() || pod.may_have_lost_its_node(),
             calm_since: calm_since(pod),
         }
@@ -39,10 +39,15 @@ impl Past {
 
     /// Compares numbers and not instances, whose IDs the kubelet forgets.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let is_same =
-            |(a, b): (&PastDeath, &PastDeath)| (&a.container, a.number) == (&b.container, b.number);
-        (self.has_ended, self.deaths.len()) == (other.has_ended, other.deaths.len())
-            && self.deaths.iter().zip(&other.deaths).all(is_same)
+        let is_same = |(a, b): (&PastTermination, &PastTermination)| {
+            (&a.container, a.number) == (&b.container, b.number)
+        };
+        (self.has_ended, self.terminations.len()) == (other.has_ended, other.terminations.len())
+            && self
+                .terminations
+                .iter()
+                .zip(&other.terminations)
+                .all(is_same)
     }
 }
 
@@ -50,7 +55,7 @@ fn calm_since(pod: &Pod) -> Option<Timestamp> {
     let status = &pod.status;
     let latest = pod
         .terminations()
-        .flat_map(|death| [death.time(), death.restarted_at()]);
+        .flat_map(|termination| [termination.time(), termination.restarted_at()]);
     if status.is_final() {
         return latest.chain([pod.ended_at(), status.start_time]).max()?;
     }

@@ -14,7 +14,7 @@ pub struct Event {
     #[serde(deserialize_with = "slim_meta")]
     pub metadata: ObjectMeta,
     #[serde(alias = "regarding")]
-    pub involved_object: Subject,
+    pub involved_object: InvolvedObject,
     pub reason: String,
     #[serde(alias = "note")]
     pub message: String,
@@ -33,7 +33,7 @@ pub struct Event {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Subject {
+pub struct InvolvedObject {
     pub kind: String,
     pub name: String,
     pub uid: String,
@@ -50,7 +50,7 @@ struct Series {
 
 /// What is kept of an Event.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Note {
+pub struct EventRecord {
     pub event_name: String,
     /// Of the object concerned. Empty where the sender left it out.
     pub uid: String,
@@ -62,7 +62,7 @@ pub struct Note {
     pub last: Timestamp,
 }
 
-impl Note {
+impl EventRecord {
     const MAX_MESSAGE_BYTES: usize = 4096;
 
     /// Whether it is about this object, and not an earlier one of the same name.
@@ -81,7 +81,7 @@ impl Note {
     }
 }
 
-impl From<Event> for Note {
+impl From<Event> for EventRecord {
     fn from(event: Event) -> Self {
         let created = event.metadata.creation_timestamp.map(|time| time.0);
         let first = event

@@ -22,18 +22,18 @@ pub mod workload;
 use jiff::{SignedDuration, Timestamp};
 
 pub use amounts::{Amounts, PODS, Quantities, amount, show_amount};
-pub use baseline::Past;
+pub use baseline::RestartBaseline;
 pub use controller::Controller;
-pub use event::{Event, Note};
+pub use event::{Event, EventRecord};
 pub use meta::{slim_meta, time};
 pub use milestones::Milestones;
 pub use node::{Node, NodeFacts, Taint};
 pub use pod::{Container, Pod, Port, Resources, Role};
-pub use requests::{Footprint, Load, Tenant};
+pub use requests::{NodeRequested, PlacedPod, PodRequests};
 pub use restart::RestartRule;
 pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
 pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
-pub use termination::{Death, LogGap, restore_last_states};
+pub use termination::{LogGap, Termination, restore_last_states};
 
 /// `time + duration`, without the overflow that a garbled timestamp could cause.
 pub fn after(time: Timestamp, duration: SignedDuration) -> Timestamp {

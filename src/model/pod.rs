@@ -209,7 +209,7 @@ impl Pod {
 
     /// Whether the pod is being stopped on purpose: deleted, drained, preempted, or on a node that
     /// is shutting down. Whatever its containers exit with from then on is no crash.
-    pub fn is_leaving(&self) -> bool {
+    pub fn is_terminating(&self) -> bool {
         let reason = self.status.reason.as_str();
         self.metadata.deletion_timestamp.is_some()
             || ["Terminated", "Shutdown", "NodeShutdown", "Preempting"].contains(&reason)

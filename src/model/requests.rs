@@ -8,7 +8,7 @@ use super::{Amounts, PODS, Pod, Port, Role};
 
 /// The same for every replica, unless each has claims of its own.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub struct Footprint {
+pub struct PodRequests {
     pub requests: Amounts,
     pub host_ports: Vec<Port>,
     pub claims: Vec<String>,
@@ -16,7 +16,7 @@ pub struct Footprint {
     pub belongs_to_node: bool,
 }
 
-impl Footprint {
+impl PodRequests {
     pub fn of(pod: &Pod) -> Self {
         let lasting = pod.containers().filter(|(role, ..)| *role != Role::Init);
         let ports = lasting.flat_map(|(_, container, _)| &container.ports);
@@ -91,20 +91,20 @@ impl Port {
 
 /// The pods on one node.
 #[derive(Debug, Default)]
-pub struct Load {
+pub struct NodeRequested {
     pub requested: Amounts,
     /// The part of it that pods take which belong to the node, and so can't make way.
     pub fixed: Amounts,
     /// Only the pods that can be in another's way by more than their size: those that hold a host
     /// port or a claim, or are terminating.
-    pub tenants: Vec<Tenant>,
+    pub placed_pods: Vec<PlacedPod>,
 }
 
 #[derive(Debug)]
-pub struct Tenant {
+pub struct PlacedPod {
     pub namespace: Arc<str>,
     pub name: Arc<str>,
-    pub footprint: Arc<Footprint>,
+    pub pod_requests: Arc<PodRequests>,
     /// The end of its grace period, if it is terminating.
     pub due_to_end: Option<Timestamp>,
 }

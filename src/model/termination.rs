@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Container, ContainerStatus, Pod, Role, Terminated};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Death<'a> {
+pub struct Termination<'a> {
     pub pod: &'a Pod,
     pub role: Role,
     pub container: &'a Container,
@@ -37,13 +37,13 @@ pub fn restore_last_states(pod: &mut Pod, earlier: &Pod) {
     for status in statuses {
         let is_lost = status.state.running.is_some() && status.last_state.terminated.is_none()
             || status.state.terminated.is_none() && was_restarted_with_all(status);
-        let is_the_last = |death: &Death<'_>| {
-            death.name() == status.name
-                && death.number == status.restart_count
-                && !death.is_forgotten()
+        let is_the_last = |termination: &Termination<'_>| {
+            termination.name() == status.name
+                && termination.number == status.restart_count
+                && !termination.is_forgotten()
         };
-        if is_lost && let Some(death) = earlier.terminations().find(is_the_last) {
-            status.last_state.terminated = Some(Box::new(death.ended.clone()));
+        if is_lost && let Some(termination) = earlier.terminations().find(is_the_last) {
+            status.last_state.terminated = Some(Box::new(termination.ended.clone()));
             status.is_restart_counted = true;
         }
     }
@@ -72,13 +72,13 @@ pub enum LogGap {
 }
 
 impl Pod {
-    /// The latest death of each container that has had one.
-    pub fn terminations(&self) -> impl Iterator<Item = Death<'_>> {
+    /// The latest termination of each container that has had one.
+    pub fn terminations(&self) -> impl Iterator<Item = Termination<'_>> {
         let pod = self;
         pod.containers()
             .filter_map(move |(role, container, status)| {
                 let status = status?;
-                let death = |ended, number, is_previous| Death {
+                let termination = |ended, number, is_previous| Termination {
                     pod,
                     role,
                     container,
@@ -90,12 +90,12 @@ impl Pod {
                 let (restarts, next) =
                     (status.restart_count, status.restart_count.saturating_add(1));
                 let before = status.last_state.terminated.as_deref();
-                let earlier = |ended| death(ended, restarts.max(1), true);
+                let earlier = |ended| termination(ended, restarts.max(1), true);
                 match status
                     .state
                     .terminated
                     .as_deref()
-                    .map(|ended| death(ended, next, false))
+                    .map(|ended| termination(ended, next, false))
                 {
                     Some(current) if !current.is_orderly_end() => Some(current),
                     // Only a container with such a rule can have set it off.
@@ -107,7 +107,7 @@ impl Pod {
                         before.or((restarts > 0).then_some(&FORGOTTEN)).map(earlier)
                     }
                     // The kubelet counts a restart only when the next instance exists.
-                    None => before.map(|ended| death(ended, next, true)),
+                    None => before.map(|ended| termination(ended, next, true)),
                 }
             })
     }
@@ -145,7 +145,7 @@ impl Pod {
     }
 }
 
-impl<'a> Death<'a> {
+impl<'a> Termination<'a> {
     pub fn name(&self) -> &'a str {
         &self.container.name
     }

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::{Note, Pod};
+use super::{EventRecord, Pod};
 
 pub fn now() -> Timestamp {
     "2026-03-14T12:00:00Z".parse().unwrap()
@@ -18,14 +18,14 @@ pub fn pod(json: Value) -> Pod {
 }
 
 /// An Event about the container `app`.
-pub fn note(reason: &str, message: &str, seconds_ago: i64) -> Note {
-    Note {
+pub fn event(reason: &str, message: &str, seconds_ago: i64) -> EventRecord {
+    EventRecord {
         container: Some("app".into()),
         reason: reason.into(),
         message: message.into(),
         count: 1,
         first: ago(seconds_ago),
         last: ago(seconds_ago),
-        ..Note::default()
+        ..EventRecord::default()
     }
 }

@@ -7,7 +7,7 @@ mod set;
 use jiff::{SignedDuration, Timestamp};
 
 pub use compile::Compiled;
-pub use set::{Entry, PolicySet};
+pub use set::{PolicySet, StoredPolicy};
 
 use crate::{
     api::{CrashPolicySpec, EvidenceLevel, Finding, MAX_EVIDENCE_BYTES, Reason},

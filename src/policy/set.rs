@@ -16,7 +16,7 @@ use crate::{
 
 /// One CrashPolicy of the cluster.
 #[derive(Debug)]
-pub struct Entry {
+pub struct StoredPolicy {
     pub uid: String,
     pub generation: Option<i64>,
     pub compiled: Compiled,
@@ -25,7 +25,7 @@ pub struct Entry {
 
 #[derive(Debug, Default)]
 struct Namespace {
-    by_name: BTreeMap<String, Entry>,
+    by_name: BTreeMap<String, StoredPolicy>,
     /// By the names of the policies that match, so that replicas share compiled patterns.
     resolved: Mutex<HashMap<Vec<String>, Arc<Policy>>>,
 }
@@ -142,7 +142,7 @@ impl PolicySet {
         combine(&self.silent, all(), level)
     }
 
-    pub fn in_namespace(&self, namespace: &str) -> impl Iterator<Item = (&str, &Entry)> {
+    pub fn in_namespace(&self, namespace: &str) -> impl Iterator<Item = (&str, &StoredPolicy)> {
         let entries = self
             .namespaces
             .get(namespace)
@@ -161,11 +161,11 @@ impl PolicySet {
         })
     }
 
-    pub fn get_mut(&mut self, namespace: &str, name: &str) -> Option<&mut Entry> {
+    pub fn get_mut(&mut self, namespace: &str, name: &str) -> Option<&mut StoredPolicy> {
         self.namespaces.get_mut(namespace)?.by_name.get_mut(name)
     }
 
-    pub fn insert(&mut self, namespace: &str, name: &str, entry: Entry) {
+    pub fn insert(&mut self, namespace: &str, name: &str, entry: StoredPolicy) {
         let policies = self.namespaces.entry(namespace.to_owned()).or_default();
         policies.by_name.insert(name.to_owned(), entry);
         policies.resolved.get_mut().clear();

@@ -11,7 +11,7 @@ fn set(default: Option<Value>, policies: &[(&str, &str, Value)]) -> PolicySet {
     let mut set = PolicySet::new(default.map(compiled), EvidenceLevel::Everywhere);
     for (namespace, name, spec) in policies {
         let compiled = compiled(spec.clone());
-        let entry = Entry {
+        let entry = StoredPolicy {
             uid: String::new(),
             generation: None,
             compiled,

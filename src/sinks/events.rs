@@ -47,7 +47,7 @@ pub struct Sender {
 }
 
 /// Something to say about an object.
-pub struct Notice {
+pub struct EventToEmit {
     identity: String,
     is_warning: bool,
     reason: String,
@@ -61,7 +61,7 @@ pub struct Notice {
     pub was_reported: bool,
 }
 
-impl Notice {
+impl EventToEmit {
     pub fn of(finding: &Finding, happened_at: Timestamp) -> Self {
         let container = finding.container.as_deref().unwrap_or_default();
         let about = if container.is_empty() {
@@ -135,11 +135,11 @@ impl Series {
 
 impl EventLog {
     /// Brings the notice's series up to date. Returns when to call again.
-    pub async fn tell(
+    pub async fn emit(
         &mut self,
         sender: &Sender,
         subject: &ObjectReference,
-        notice: &Notice,
+        notice: &EventToEmit,
         now: Timestamp,
     ) -> kube::Result<Option<Timestamp>> {
         let name = event_name(subject, notice);
@@ -207,7 +207,7 @@ impl EventLog {
 }
 
 /// The series that an Event in the cluster stands for; with `None`, one that starts now.
-fn adopt(name: String, existing: Option<Event>, notice: &Notice, now: Timestamp) -> Series {
+fn adopt(name: String, existing: Option<Event>, notice: &EventToEmit, now: Timestamp) -> Series {
     let (first, series) = existing
         .map(|event| (event.event_time, event.series))
         .unzip();
@@ -225,7 +225,7 @@ fn adopt(name: String, existing: Option<Event>, notice: &Notice, now: Timestamp)
     }
 }
 
-fn event_name(subject: &ObjectReference, notice: &Notice) -> String {
+fn event_name(subject: &ObjectReference, notice: &EventToEmit) -> String {
     let uid = subject.uid.as_deref().unwrap_or_default();
     let object = name_prefix(subject.name.as_deref().unwrap_or_default(), 200);
     format!("{object}.{}", logs::fingerprint(&[uid, &notice.identity]))
@@ -236,7 +236,7 @@ impl Sender {
         &self,
         name: String,
         about: &ObjectReference,
-        notice: &Notice,
+        notice: &EventToEmit,
         now: Timestamp,
     ) -> Event {
         let revision = notice.redaction.as_deref().unwrap_or(NO_LOG_TEXT);
@@ -343,7 +343,7 @@ mod tests {
             "f".into(),
         );
         finding.runbook = Some("https://example.com/disk".into());
-        let note = Notice::of(&finding, now()).note;
+        let note = EventToEmit::of(&finding, now()).note;
         assert!(note.len() <= MAX_NOTE_BYTES);
         assert!(note.ends_with(" Runbook: https://example.com/disk"));
     }
@@ -355,7 +355,7 @@ mod tests {
             name: Some(name),
             ..ObjectReference::default()
         };
-        let name = event_name(&subject, &Notice::recovered(now()));
+        let name = event_name(&subject, &EventToEmit::recovered(now()));
         assert!(name.len() <= 253 && !name.contains(".."), "{name}");
     }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{patch_params, send};
 use crate::{
     api::{CrashPolicy, CrashPolicyStatus},
-    policy::Entry,
+    policy::StoredPolicy,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct PodCounts {
 }
 
 /// It keeps the writer, which alone is no reason to write.
-pub fn wanted(entry: &Entry, counts: PodCounts, now: Timestamp) -> CrashPolicyStatus {
+pub fn wanted(entry: &StoredPolicy, counts: PodCounts, now: Timestamp) -> CrashPolicyStatus {
     let problems: Vec<_> = entry
         .compiled
         .problems

@@ -19,14 +19,14 @@ use super::{
 };
 use crate::{
     api::CrashPolicy,
-    cache::{Index, Store},
+    cache::{Cache, Store},
     model::{Claim, Class, Event, Node, Pod, Volume},
 };
 
 const PAGE_SIZE: u32 = 500;
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
 
-pub struct Survey<'a> {
+pub struct Lister<'a> {
     pub client: &'a Client,
     /// `None` for all.
     pub namespace: Option<&'a str>,
@@ -40,7 +40,7 @@ enum Gap {
     Failed(String),
 }
 
-impl Survey<'_> {
+impl Lister<'_> {
     /// The pods, their controllers, Events and policies. Only the pods are indispensable.
     pub async fn take(&self) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
@@ -53,7 +53,7 @@ impl Survey<'_> {
             (Gap::Forbidden, None) => anyhow!("you may not list pods in all namespaces; name one with -n"),
         })?;
         snapshot.now = Timestamp::now();
-        snapshot.index.has_every_pod = self.namespace.is_none();
+        snapshot.cache.has_every_pod = self.namespace.is_none();
 
         self.controllers::<ReplicaSet>(&mut snapshot).await;
         self.controllers::<StatefulSet>(&mut snapshot).await;
@@ -98,7 +98,7 @@ impl Survey<'_> {
             let listed = self
                 .list::<Pod, _>(None, Some(others), |pod| snapshot.add_pod(pod))
                 .await;
-            snapshot.index.has_every_pod = listed.is_ok();
+            snapshot.cache.has_every_pod = listed.is_ok();
         }
     }
 
@@ -125,7 +125,7 @@ impl Survey<'_> {
 
     async fn all<K: Watched>(&self, namespace: Option<&str>, snapshot: &mut Snapshot)
     where
-        Index: Store<K>,
+        Cache: Store<K>,
     {
         match self
             .list::<K, K>(namespace, None, |object| snapshot.add(object))

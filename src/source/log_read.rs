@@ -9,7 +9,7 @@ use kube::{Api, Client, api::LogParams};
 
 use crate::{
     logs::Tail,
-    model::{Death, LogGap, after},
+    model::{LogGap, Termination, after},
 };
 
 /// Enough to reach a fatal line above the stacks of several thousand goroutines.
@@ -34,29 +34,29 @@ pub struct Log {
     pub is_previous: bool,
 }
 
-pub async fn read_log(client: &Client, death: &Death<'_>) -> Result<Vec<u8>, LogGap> {
-    Ok(read_instance(client, death).await?.text)
+pub async fn read_log(client: &Client, termination: &Termination<'_>) -> Result<Vec<u8>, LogGap> {
+    Ok(read_instance(client, termination).await?.text)
 }
 
 /// The kubelet can be restarts ahead of the status that we hold, and keeps one dead instance. Then
 /// a later crash stands in for this one, but the instance that is running must not.
-pub async fn read_instance(client: &Client, death: &Death<'_>) -> Result<Log, LogGap> {
-    let log = fetch(client, death, death.is_previous).await?;
+pub async fn read_instance(client: &Client, termination: &Termination<'_>) -> Result<Log, LogGap> {
+    let log = fetch(client, termination, termination.is_previous).await?;
     let over = after(
-        death.ended.finished_at.unwrap_or(Timestamp::MAX),
+        termination.ended.finished_at.unwrap_or(Timestamp::MAX),
         LAST_LINE_LAG,
     );
-    let may_be_running = !death.is_previous
-        && !death.is_for_good()
+    let may_be_running = !termination.is_previous
+        && !termination.is_for_good()
         && log.first_line_at.unwrap_or_else(Timestamp::now) > over;
     if !may_be_running {
         return Ok(log);
     }
     let is_older = |log: &Log| {
         log.first_line_at
-            .is_some_and(|at| Some(at) < death.ended.started_at)
+            .is_some_and(|at| Some(at) < termination.ended.started_at)
     };
-    match fetch(client, death, true).await {
+    match fetch(client, termination, true).await {
         Ok(previous) if !is_older(&previous) => Ok(previous),
         // No instance has followed the one that answered.
         Ok(_) | Err(LogGap::Gone) => Ok(log),
@@ -64,21 +64,25 @@ pub async fn read_instance(client: &Client, death: &Death<'_>) -> Result<Log, Lo
     }
 }
 
-async fn fetch(client: &Client, death: &Death<'_>, previous: bool) -> Result<Log, LogGap> {
+async fn fetch(
+    client: &Client,
+    termination: &Termination<'_>,
+    previous: bool,
+) -> Result<Log, LogGap> {
     let params = LogParams {
-        container: Some(death.name().to_owned()),
+        container: Some(termination.name().to_owned()),
         previous,
         tail_lines: Some(TAIL_LINES),
         timestamps: true,
         ..LogParams::default()
     };
-    let pods = Api::<Pod>::namespaced(client.clone(), death.pod.namespace());
+    let pods = Api::<Pod>::namespaced(client.clone(), termination.pod.namespace());
     let read = async {
         let stream = pods
-            .log_stream(death.pod.name(), &params)
+            .log_stream(termination.pod.name(), &params)
             .await
             .map_err(|error| {
-                tracing::debug!(pod = death.pod.name(), %error, "cannot read the log");
+                tracing::debug!(pod = termination.pod.name(), %error, "cannot read the log");
                 match error {
                     kube::Error::Api(status) if status.code == 403 => LogGap::Forbidden,
                     kube::Error::Api(status) if [400, 404].contains(&status.code) => LogGap::Gone,

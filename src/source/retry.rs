@@ -91,9 +91,9 @@ mod tests {
             })
         });
         let told = Arc::new(Mutex::new(Vec::new()));
-        let tell = Arc::clone(&told);
+        let emit = Arc::clone(&told);
         let client = retrying(&Client::new(server, "shop"), move |why| {
-            tell.lock().push(why)
+            emit.lock().push(why)
         });
         let request = Request::get("/pods?continue=page-5").body(Body::empty());
         let began = Instant::now();

@@ -11,10 +11,10 @@ use serde::Deserialize;
 
 use crate::{
     api::{CrashPolicySpec, Finding, Labels, Workload},
-    cache::{Index, Link, Notes, PodKey, Store, name_of},
+    cache::{Cache, EventRecords, Link, PodKey, Store, name_of},
     diagnose::pending::creation_rejected,
     model::{Controller, Event, Pod, slim_meta, workload},
-    policy::{Compiled, Entry, Policy, PolicySet},
+    policy::{Compiled, Policy, PolicySet, StoredPolicy},
 };
 
 /// The kinds that create pods.
@@ -30,7 +30,7 @@ pub const CONTROLLER_KINDS: [&str; 7] = [
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    pub index: Index,
+    pub cache: Cache,
     pub now: Timestamp,
     pub policies: PolicySet,
     /// What could not be read at all.
@@ -40,7 +40,7 @@ pub struct Snapshot {
     /// The kinds of controller that were listed.
     seen_kinds: BTreeSet<String>,
     /// By `Kind/name`.
-    controller_notes: Notes,
+    controller_events: EventRecords,
 }
 
 #[derive(Debug)]
@@ -70,29 +70,29 @@ pub struct PolicyObject {
 impl Snapshot {
     pub fn add<K>(&mut self, object: K)
     where
-        Index: Store<K>,
+        Cache: Store<K>,
     {
-        self.index.apply(object, &mut Vec::new());
+        self.cache.apply(object, &mut Vec::new());
     }
 
     /// From now on, an object of this kind that wasn't added doesn't exist.
     pub fn end_list<K>(&mut self)
     where
-        Index: Store<K>,
+        Cache: Store<K>,
     {
-        self.index.prune(&|_, _| true, &mut Vec::new());
+        self.cache.prune(&|_, _| true, &mut Vec::new());
     }
 
     pub fn add_pod(&mut self, pod: Pod) {
         let key = PodKey::of(&pod);
         self.add(pod);
         // Drops the Events that came before a healthy pod.
-        self.index.release(&key);
+        self.cache.release(&key);
     }
 
     pub fn add_policy(&mut self, policy: &PolicyObject) {
         let (namespace, name) = name_of(&policy.metadata);
-        let entry = Entry {
+        let entry = StoredPolicy {
             uid: String::new(),
             generation: None,
             compiled: Compiled::new(&policy.spec),
@@ -119,7 +119,7 @@ impl Snapshot {
                 .or_insert(unseen);
         }
         if event.reason.ends_with("Create") {
-            self.controller_notes
+            self.controller_events
                 .insert(&namespace, &controller.to_string(), event.into());
         }
     }
@@ -158,7 +158,7 @@ impl Snapshot {
     /// Those with a pod or a controller.
     pub fn namespaces(&self) -> BTreeSet<String> {
         let of_pods = self
-            .index
+            .cache
             .pods
             .records
             .names()
@@ -179,9 +179,9 @@ impl Snapshot {
         let uid = controller
             .and_then(|found| found.metadata.uid.as_deref())
             .unwrap_or_default();
-        let notes = self
-            .controller_notes
+        let events = self
+            .controller_events
             .about(namespace, &name.to_string(), uid);
-        creation_rejected(controller, &notes, policy)
+        creation_rejected(controller, &events, policy)
     }
 }

@@ -14,10 +14,10 @@ use crate::{
     cache::Name,
     diagnose::{
         self,
-        crash::{self, History, Reading},
+        crash::{self, History, LogDiagnosis},
         stored,
     },
-    model::{Death, LogGap, Pod},
+    model::{LogGap, Pod, Termination},
     policy::Policy,
     source::snapshot::Snapshot,
 };
@@ -32,19 +32,19 @@ pub struct Subject {
 
 impl Subject {
     pub fn all(snapshot: &Snapshot, question: &Question) -> Vec<Self> {
-        let index = &snapshot.index;
-        let suspects: BTreeMap<_, _> = index
+        let cache = &snapshot.cache;
+        let all_tracked: BTreeMap<_, _> = cache
             .pods
-            .suspects()
-            .filter(|(_, suspect)| !suspect.is_gone)
+            .all_tracked()
+            .filter(|(_, tracked)| !tracked.is_gone)
             .collect();
-        let subjects = suspects.into_iter().filter_map(|(key, suspect)| {
-            let record = index.pods.records.get(&key.namespace, &key.name)?;
+        let subjects = all_tracked.into_iter().filter_map(|(key, tracked)| {
+            let record = cache.pods.records.get(&key.namespace, &key.name)?;
             question
-                .covers_pod(index, &key.namespace, &key.name, record)
+                .covers_pod(cache, &key.namespace, &key.name, record)
                 .then(|| Self {
-                    pod: Arc::clone(&suspect.pod),
-                    workload: index.workload(&key.namespace, &record.origin),
+                    pod: Arc::clone(&tracked.pod),
+                    workload: cache.workload(&key.namespace, &record.origin),
                     policy: question.policy_for(snapshot, &key.namespace, &record.labels),
                     history: History::default(),
                 })
@@ -52,20 +52,28 @@ impl Subject {
         subjects.collect()
     }
 
-    /// The deaths whose logs are wanted. `pod` is this subject's, borrowed apart from it.
-    pub fn unread<'a>(&self, pod: &'a Pod, question: &Question, now: Timestamp) -> Vec<Death<'a>> {
+    /// The terminations whose logs are wanted. `pod` is this subject's, borrowed apart from it.
+    pub fn unread<'a>(
+        &self,
+        pod: &'a Pod,
+        question: &Question,
+        now: Timestamp,
+    ) -> Vec<Termination<'a>> {
         let (history, policy) = (&self.history, &self.policy);
-        let mut deaths = crash::unread(pod, history, policy, now);
-        deaths.retain(|death| {
+        let mut terminations = crash::unread(pod, history, policy, now);
+        terminations.retain(|termination| {
             policy.read_logs
-                && (question.target.is_some() || !crash::has_recovered(death, history, policy, now))
+                && (question.target.is_some()
+                    || !crash::has_recovered(termination, history, policy, now))
         });
-        deaths
+        terminations
     }
 
-    pub fn record(&mut self, death: &Death<'_>, log: Result<&[u8], LogGap>) {
-        self.history
-            .record(death.name(), Reading::new(death, log, &self.policy));
+    pub fn record(&mut self, termination: &Termination<'_>, log: Result<&[u8], LogGap>) {
+        self.history.record(
+            termination.name(),
+            LogDiagnosis::new(termination, log, &self.policy),
+        );
     }
 }
 
@@ -118,10 +126,10 @@ pub struct Context {
 
 impl Answer {
     pub fn new(snapshot: &Snapshot, subjects: &[Subject], question: &Question) -> Self {
-        let (index, now) = (&snapshot.index, snapshot.now);
-        let records = index.pods.records.iter();
+        let (cache, now) = (&snapshot.cache, snapshot.now);
+        let records = cache.pods.records.iter();
         let seen = records
-            .filter(|(namespace, name, pod)| question.covers_pod(index, namespace, name, pod));
+            .filter(|(namespace, name, pod)| question.covers_pod(cache, namespace, name, pod));
         let mut context = Context {
             now,
             place: question.place(),
@@ -142,7 +150,7 @@ impl Answer {
             // The operator may have seen an Event or a log that is gone by now.
             let previous = stored::on_pod(pod, policy);
             let diagnosis =
-                diagnose::diagnose(&index.evidence(pod, &previous, history), policy, now);
+                diagnose::diagnose(&cache.evidence(pod, &previous, history), policy, now);
             gaps.extend(diagnosis.incomplete);
             let mut findings = shown(&diagnosis.findings, policy, now);
             if !context.is_named {
@@ -154,7 +162,7 @@ impl Answer {
                 continue;
             }
             for claim in findings.iter().filter_map(|finding| finding.claim.as_ref()) {
-                let facts = index.storage.claims.get(pod.namespace(), claim);
+                let facts = cache.storage.claims.get(pod.namespace(), claim);
                 let state = facts.map(|facts| (facts.phase.clone(), facts.class.clone()));
                 context
                     .claims

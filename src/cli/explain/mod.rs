@@ -21,7 +21,7 @@ use futures::{StreamExt, stream};
 use super::{Failure, block_on, output::Format, policy_file};
 use crate::{
     api::Selector,
-    source::{self, dump, list::Survey},
+    source::{self, dump, list::Lister},
 };
 use answer::{Answer, Subject};
 use layout::Screen;
@@ -110,8 +110,8 @@ fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
     let mut subjects = Subject::all(&snapshot, question);
     for subject in &mut subjects {
         let pod = subject.pod.clone();
-        for death in subject.unread(&pod, question, snapshot.now) {
-            subject.record(&death, logs.of(&death));
+        for termination in subject.unread(&pod, question, snapshot.now) {
+            subject.record(&termination, logs.of(&termination));
         }
     }
     Ok(Answer::new(&snapshot, &subjects, question))
@@ -126,14 +126,14 @@ async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Fail
     }
     let client = &source::connect(config).await.map_err(Failure::Cluster)?;
     let progress = &Progress::start();
-    let survey = Survey {
+    let lister = Lister {
         client,
         namespace: question.namespace.as_deref(),
         progress: &|step| progress.show(step),
     };
-    let mut snapshot = survey.take().await.map_err(Failure::Cluster)?;
+    let mut snapshot = lister.take().await.map_err(Failure::Cluster)?;
     if snapshot.namespaces().is_empty()
-        && let Some(existing) = survey.namespaces().await
+        && let Some(existing) = lister.namespaces().await
         && let Some(doubt) = question.unknown_namespace(&existing, "it doesn't exist")
     {
         if question.target.is_some() {
@@ -144,15 +144,15 @@ async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Fail
     question.check_target(&snapshot).map_err(Failure::Input)?;
     let mut subjects = Subject::all(&snapshot, &question);
     let pods: Vec<_> = subjects.iter().map(|subject| &*subject.pod).collect();
-    survey.look_around(&mut snapshot, &pods).await;
+    lister.look_around(&mut snapshot, &pods).await;
 
     let now = snapshot.now;
     let read_logs = async |subject: &mut Subject| {
         let pod = subject.pod.clone();
-        for death in subject.unread(&pod, &question, now) {
+        for termination in subject.unread(&pod, &question, now) {
             progress.show(&format!("Reading the log of {}", pod.name()));
-            let log = source::read_log(client, &death).await;
-            subject.record(&death, log.as_deref().map_err(|gap| *gap));
+            let log = source::read_log(client, &termination).await;
+            subject.record(&termination, log.as_deref().map_err(|gap| *gap));
         }
     };
     stream::iter(&mut subjects)

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::{
     api::{Labels, Selector, Workload},
-    cache::{Index, PodRecord},
+    cache::{Cache, PodRecord},
     policy::{Compiled, Policy},
     source::snapshot::{CONTROLLER_KINDS, Snapshot},
 };
@@ -79,9 +79,9 @@ impl Question {
         (snapshot.policies).on_demand(namespace, labels, self.policy.as_ref())
     }
 
-    pub fn covers_pod(&self, index: &Index, namespace: &str, name: &str, pod: &PodRecord) -> bool {
+    pub fn covers_pod(&self, cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> bool {
         self.covers(namespace, &pod.labels, || {
-            names_of(index, namespace, name, pod)
+            names_of(cache, namespace, name, pod)
         })
     }
 
@@ -113,14 +113,14 @@ impl Question {
         let Some(target) = &self.target else {
             return Ok(());
         };
-        let index = &snapshot.index;
-        let pods = index
+        let cache = &snapshot.cache;
+        let pods = cache
             .pods
             .records
             .iter()
             .filter(|(namespace, ..)| self.covers_namespace(namespace));
         let mut known: Vec<_> = pods
-            .flat_map(|(namespace, name, pod)| names_of(index, namespace, name, pod))
+            .flat_map(|(namespace, name, pod)| names_of(cache, namespace, name, pod))
             .collect();
         for ((namespace, controller), record) in &snapshot.controllers {
             if self.covers_namespace(namespace) {
@@ -165,10 +165,10 @@ impl Question {
 }
 
 /// The pod itself, its ReplicaSet or Job, and its workload.
-fn names_of(index: &Index, namespace: &str, name: &str, pod: &PodRecord) -> Vec<Workload> {
+fn names_of(cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> Vec<Workload> {
     let own = [
         Workload::new("Pod", name),
-        index.workload(namespace, &pod.origin),
+        cache.workload(namespace, &pod.origin),
     ];
     own.into_iter().chain(pod.origin.link.clone()).collect()
 }

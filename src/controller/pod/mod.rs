@@ -10,13 +10,13 @@ use kube::{Api, api::ListParams};
 use tokio::time::Instant;
 
 use super::{
-    case::Case,
+    case::PodState,
     context::{Context, Failed, Outcome, earliest},
     log_reads::{self, Progress},
 };
 use crate::{
     api::{Finding, Reason, Workload},
-    cache::{Change, PodKey, Suspect},
+    cache::{Change, PodKey, TrackedPod},
     diagnose::{self, crash},
     model::{Pod, after, workload::Origin},
     policy::Policy,
@@ -29,40 +29,40 @@ const MAX_READ_ROUNDS: usize = 3;
 const BUSY_NODE_RECHECK: SignedDuration = SignedDuration::from_secs(10);
 
 /// What every step of a pass looks at.
-struct Pass<'a> {
+struct Reconcile<'a> {
     context: &'a Context,
     key: &'a PodKey,
-    suspect: Suspect,
+    tracked: TrackedPod,
     policy: Arc<Policy>,
     workload: Workload,
     now: Timestamp,
 }
 
 pub async fn reconcile(context: &Context, key: &PodKey, queued_at: Instant) -> Outcome {
-    recall(context, key).await?;
+    refetch(context, key).await?;
     let (known, was_scrubbed) = {
         let mut memory = context.memory.lock();
         (memory.cases.remove(key), memory.scrubbed.remove(key))
     };
-    let Some(suspect) = context.index.read().pods.suspect(key).cloned() else {
+    let Some(tracked) = context.cache.read().pods.tracked(key).cloned() else {
         return Ok(None);
     };
     let mut case = known.unwrap_or_else(|| {
-        let policy = context.policy(&key.namespace, &suspect.pod.labels());
-        Case::open(&suspect.pod, suspect.past.as_deref(), &policy)
+        let policy = context.policy(&key.namespace, &tracked.pod.labels());
+        PodState::open(&tracked.pod, tracked.past.as_deref(), &policy)
     });
     if was_scrubbed {
         case.events = Default::default();
     }
 
-    let (outcome, is_closed) = match gather(context, key, suspect, &mut case).await {
+    let (outcome, is_closed) = match gather(context, key, tracked, &mut case).await {
         Some(pass) => {
             let outcome = pass.run(&mut case, queued_at).await;
-            let is_over = pass.suspect.is_gone
+            let is_over = pass.tracked.is_gone
                 || matches!(outcome, Ok(None)) && case.findings.is_empty() && !case.owes_recovered;
             (
                 outcome,
-                is_over && pass.is_current() && context.index.write().release(key),
+                is_over && pass.is_current() && context.cache.write().release(key),
             )
         }
         None => (Ok(Some(after(Timestamp::now(), BUSY_NODE_RECHECK))), false),
@@ -75,9 +75,9 @@ pub async fn reconcile(context: &Context, key: &PodKey, queued_at: Instant) -> O
     outcome
 }
 
-/// Fetches a dormant pod whose policy has come to look further back.
-async fn recall(context: &Context, key: &PodKey) -> Result<(), Failed> {
-    if !(context.index.read().pods.dormant).is_wanted(&key.namespace, &key.name) {
+/// Fetches a compacted pod whose policy has come to look further back.
+async fn refetch(context: &Context, key: &PodKey) -> Result<(), Failed> {
+    if !(context.cache.read().pods.compacted).is_wanted(&key.namespace, &key.name) {
         return Ok(());
     }
     // A list of one spares us the permission to get pods.
@@ -86,7 +86,7 @@ async fn recall(context: &Context, key: &PodKey) -> Result<(), Failed> {
     let listed = sinks::send(pods.list(&by_name)).await;
     let listed = listed.map_err(|error| context.failed("list", "pods", &error))?;
     for pod in listed.iter().flatten() {
-        context.index.write().pods.recall(pod);
+        context.cache.write().pods.refetch(pod);
     }
     Ok(())
 }
@@ -95,78 +95,78 @@ async fn recall(context: &Context, key: &PodKey) -> Result<(), Failed> {
 async fn gather<'a>(
     context: &'a Context,
     key: &'a PodKey,
-    mut suspect: Suspect,
-    case: &mut Case,
-) -> Option<Pass<'a>> {
-    let mut policy = context.policy(&key.namespace, &suspect.pod.labels());
+    mut tracked: TrackedPod,
+    case: &mut PodState,
+) -> Option<Reconcile<'a>> {
+    let mut policy = context.policy(&key.namespace, &tracked.pod.labels());
     for _ in 0..MAX_READ_ROUNDS {
-        let pod = suspect.alive();
+        let pod = tracked.alive();
         pod.terminations()
-            .for_each(|death| case.history.observe(&death));
-        match log_reads::read_missing(context, key, pod, suspect.is_gone, case, &policy).await {
+            .for_each(|termination| case.history.observe(&termination));
+        match log_reads::read_missing(context, key, pod, tracked.is_gone, case, &policy).await {
             Progress::Complete => break,
             Progress::NodeIsBusy => return None,
             Progress::Read => {
-                suspect = context
-                    .index
+                tracked = context
+                    .cache
                     .read()
                     .pods
-                    .suspect(key)
+                    .tracked(key)
                     .cloned()
-                    .unwrap_or(suspect);
-                policy = context.policy(&key.namespace, &suspect.pod.labels());
+                    .unwrap_or(tracked);
+                policy = context.policy(&key.namespace, &tracked.pod.labels());
             }
         }
     }
     let workload = match case
         .workload
         .take()
-        .filter(|_| suspect.pod.is_leaving() || suspect.is_gone)
+        .filter(|_| tracked.pod.is_terminating() || tracked.is_gone)
     {
         Some(known) => known,
         None => context
-            .index
+            .cache
             .read()
-            .workload(&key.namespace, &Origin::of(&suspect.pod)),
+            .workload(&key.namespace, &Origin::of(&tracked.pod)),
     };
     case.workload = Some(workload.clone());
-    Some(Pass {
+    Some(Reconcile {
         context,
         key,
-        suspect,
+        tracked,
         policy,
         workload,
         now: Timestamp::now(),
     })
 }
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     fn pod(&self) -> &Pod {
-        &self.suspect.pod
+        &self.tracked.pod
     }
 
-    /// Whether the index still holds what this pass looked at.
+    /// Whether the cache still holds what this pass looked at.
     fn is_current(&self) -> bool {
-        let index = self.context.index.read();
-        index
+        let cache = self.context.cache.read();
+        cache
             .pods
-            .suspect(self.key)
-            .is_some_and(|now| Arc::ptr_eq(&now.pod, &self.suspect.pod))
+            .tracked(self.key)
+            .is_some_and(|now| Arc::ptr_eq(&now.pod, &self.tracked.pod))
     }
 
-    async fn run(&self, case: &mut Case, queued_at: Instant) -> Outcome {
+    async fn run(&self, case: &mut PodState, queued_at: Instant) -> Outcome {
         // Findings can come from annotations, which anyone who may patch the pod can write.
         case.findings
             .retain(|finding| self.policy.can_give(&finding.reason));
-        let (mut diagnosis, sightings) = {
-            let index = self.context.index.read();
-            let evidence = index.evidence(self.pod(), &case.findings, &case.history);
+        let (mut diagnosis, crashes) = {
+            let cache = self.context.cache.read();
+            let evidence = cache.evidence(self.pod(), &case.findings, &case.history);
             let diagnosis = diagnose::diagnose(&evidence, &self.policy, self.now);
-            let sightings = self.sightings(&index, case, &diagnosis.findings);
-            (diagnosis, sightings)
+            let crashes = self.crashes(&cache, case, &diagnosis.findings);
+            (diagnosis, crashes)
         };
-        let settles_at = self.count(case, sightings);
-        if self.suspect.is_gone {
+        let settles_at = self.count(case, crashes);
+        if self.tracked.is_gone {
             diagnosis.findings.clear();
         }
         keep_firmer_causes(&mut diagnosis.findings, case);
@@ -180,7 +180,7 @@ impl Pass<'_> {
             && settles_at.or(diagnosis.recheck_at).is_none()
             && self.pod().status.containers().all(is_running)
         {
-            case.history.forget_readings();
+            case.history.forget_logs();
         }
         let next_event = self.publish(case, queued_at).await?;
         let expiry = self
@@ -226,15 +226,15 @@ impl Pass<'_> {
 }
 
 /// Whether a reason may yet give way to one that the runtime or an Event names a moment later.
-fn is_provisional(finding: &Finding, case: &Case) -> bool {
+fn is_provisional(finding: &Finding, case: &PodState) -> bool {
     matches!(
         finding.reason,
         Reason::Killed | Reason::ExitedCleanly | Reason::Unknown
-    ) && case.tally.is_settling(finding.container.as_deref())
+    ) && case.counter.is_settling(finding.container.as_deref())
 }
 
-/// Keeps a loop of OOM or probe kills from flickering to Killed at each new death.
-fn keep_firmer_causes(findings: &mut [Finding], case: &Case) {
+/// Keeps a loop of OOM or probe kills from flickering to Killed at each new termination.
+fn keep_firmer_causes(findings: &mut [Finding], case: &PodState) {
     for finding in findings
         .iter_mut()
         .filter(|finding| is_provisional(finding, case))

@@ -3,25 +3,25 @@
 use k8s_openapi::api::core::v1::ObjectReference;
 use tokio::time::Instant;
 
-use super::{Pass, is_provisional};
+use super::{Reconcile, is_provisional};
 use crate::{
     api::{Annotations, EvidenceLevel, Finding, Symptom, annotations::WRITER},
     controller::{
-        case::Case,
+        case::PodState,
         context::{Outcome, earliest},
         installs::Access,
     },
     diagnose::crash,
     model::Role,
-    sinks::{annotations, events::Notice},
+    sinks::{annotations, events::EventToEmit},
 };
 
-impl Pass<'_> {
+impl Reconcile<'_> {
     /// Returns when a write may next be due.
-    pub(super) async fn publish(&self, case: &mut Case, queued_at: Instant) -> Outcome {
+    pub(super) async fn publish(&self, case: &mut PodState, queued_at: Instant) -> Outcome {
         // A pod on its way out keeps what it shows; a write would only add to a rollout's load.
-        let is_leaving = self.pod().is_leaving() && case.findings.is_empty();
-        if self.context.settings.dry_run || self.suspect.is_gone || is_leaving {
+        let is_terminating = self.pod().is_terminating() && case.findings.is_empty();
+        if self.context.settings.dry_run || self.tracked.is_gone || is_terminating {
             case.owes_recovered = false;
             return Ok(None);
         }
@@ -31,12 +31,17 @@ impl Pass<'_> {
             .collect();
         // A webhook that refuses the patch must not cost the Event too.
         let annotated = self.annotate(case, &findings, queued_at).await;
-        let told = self.tell(case, &findings).await;
+        let told = self.emit(case, &findings).await;
         Ok(earliest([annotated?, told?]))
     }
 
     /// Returns when to look again at annotations that are another install's.
-    async fn annotate(&self, case: &mut Case, findings: &[Finding], queued_at: Instant) -> Outcome {
+    async fn annotate(
+        &self,
+        case: &mut PodState,
+        findings: &[Finding],
+        queued_at: Instant,
+    ) -> Outcome {
         let context = self.context;
         let wanted = Annotations::showing(if self.policy.writes.annotations {
             findings
@@ -97,7 +102,7 @@ impl Pass<'_> {
         Ok(None)
     }
 
-    async fn tell(&self, case: &mut Case, findings: &[Finding]) -> Outcome {
+    async fn emit(&self, case: &mut PodState, findings: &[Finding]) -> Outcome {
         if !self.policy.writes.events {
             case.owes_recovered = false;
             return Ok(None);
@@ -110,14 +115,14 @@ impl Pass<'_> {
             .collect();
         for finding in firm {
             let container = finding.container.as_deref();
-            let death = self
+            let termination = self
                 .pod()
                 .terminations()
-                .find(|death| Some(death.name()) == container);
-            let died = death
+                .find(|termination| Some(termination.name()) == container);
+            let died = termination
                 .filter(|_| finding.is_about_an_ending())
-                .and_then(|death| death.time());
-            let mut notice = Notice::of(finding, died.or(finding.since).unwrap_or_default());
+                .and_then(|termination| termination.time());
+            let mut notice = EventToEmit::of(finding, died.or(finding.since).unwrap_or_default());
             notice.redaction = finding
                 .quotes_log()
                 .then(|| self.policy.redaction_revision.clone());
@@ -133,14 +138,20 @@ impl Pass<'_> {
                 .containers()
                 .all(|container| container.state.waiting.is_none());
         if case.owes_recovered && case.findings.is_empty() && is_up {
-            self.send(case, None, &Notice::recovered(self.now)).await?;
+            self.send(case, None, &EventToEmit::recovered(self.now))
+                .await?;
             case.owes_recovered = false;
         }
         case.owes_recovered &= status.phase != "Failed";
         Ok(next)
     }
 
-    async fn send(&self, case: &mut Case, container: Option<&str>, notice: &Notice) -> Outcome {
+    async fn send(
+        &self,
+        case: &mut PodState,
+        container: Option<&str>,
+        notice: &EventToEmit,
+    ) -> Outcome {
         let pod = self.pod();
         let container = pod
             .containers()
@@ -163,7 +174,7 @@ impl Pass<'_> {
         };
         let told = case
             .events
-            .tell(&self.context.events, &subject, notice, self.now)
+            .emit(&self.context.events, &subject, notice, self.now)
             .await;
         told.map_err(|error| {
             self.context

@@ -1,52 +1,56 @@
 //! Who or what ended an instance: the runtime's word first, then the kubelet's, then the log's.
 
-use super::{Reading, finding, kubelet_kill, memory, platform, reboot};
+use super::{LogDiagnosis, finding, kubelet_kill, memory, platform, reboot};
 use crate::{
     api::{Confidence, Finding, Group, MAX_EVIDENCE_LINES, Reason},
-    diagnose::{Evidence, pending},
-    model::{Death, LogGap},
+    diagnose::{PodView, pending},
+    model::{LogGap, Termination},
     policy::Policy,
 };
 
-/// The cause of a death, without symptom and start time. `None` when it was no failure.
-pub fn cause(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
-    if death.is_forgotten() {
-        return Some(forgotten(death, evidence));
+/// The cause of a termination, without symptom and start time. `None` when it was no failure.
+pub fn cause(
+    termination: &Termination<'_>,
+    view: &PodView<'_>,
+    policy: &Policy,
+) -> Option<Finding> {
+    if termination.is_forgotten() {
+        return Some(forgotten(termination, view));
     }
     // containerd says so after any kill in the cgroup, also one that the main process outlived.
-    let saw_oom = death.ended.reason == "OOMKilled";
-    let mut finding = if reboot::went_down_with_node(death, &evidence.notes) {
-        vanished(death)
-    } else if saw_oom && !outlived_oom(death, evidence) || was_too_small_to_start(death) {
-        memory::out_of_memory(death, policy)
-    } else if let Some(killed) = platform::seccomp_kill(death) {
+    let saw_oom = termination.ended.reason == "OOMKilled";
+    let mut finding = if reboot::went_down_with_node(termination, &view.events) {
+        vanished(termination)
+    } else if saw_oom && !outlived_oom(termination, view) || was_too_small_to_start(termination) {
+        memory::out_of_memory(termination, policy)
+    } else if let Some(killed) = platform::seccomp_kill(termination) {
         killed
-    } else if death.never_started() {
-        pending::start_error(&death.ended.message, death.container, policy)
-    } else if kubelet_kill::was_replaced(death, evidence) {
+    } else if termination.never_started() {
+        pending::start_error(&termination.ended.message, termination.container, policy)
+    } else if kubelet_kill::was_replaced(termination, view) {
         return None;
     } else if saw_oom {
-        memory::after_child_kill(exited(death, evidence, policy)?, death, policy)
+        memory::after_child_kill(exited(termination, view, policy)?, termination, policy)
     } else {
-        exited(death, evidence, policy)?
+        exited(termination, view, policy)?
     };
-    finding.container = Some(death.name().to_owned());
-    finding.exit_code = Some(death.ended.exit_code);
+    finding.container = Some(termination.name().to_owned());
+    finding.exit_code = Some(termination.ended.exit_code);
     Some(finding)
 }
 
-fn outlived_oom(death: &Death<'_>, evidence: &Evidence<'_>) -> bool {
-    match death.ended.exit_code {
-        memory::SIGKILL => kubelet_kill::ran_out_of_grace(death, evidence),
+fn outlived_oom(termination: &Termination<'_>, view: &PodView<'_>) -> bool {
+    match termination.ended.exit_code {
+        memory::SIGKILL => kubelet_kill::ran_out_of_grace(termination, view),
         // The runtime's own code, for a process that it could not start.
         128 => false,
         _ => true,
     }
 }
 
-fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
+fn exited(termination: &Termination<'_>, view: &PodView<'_>, policy: &Policy) -> Option<Finding> {
     let fallback;
-    let reading = match evidence.history.reading(death) {
+    let reading = match view.history.reading(termination) {
         Some(reading) => reading,
         None => {
             let gap = if policy.read_logs {
@@ -54,15 +58,16 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
             } else {
                 LogGap::Off
             };
-            fallback = Reading::new(death, Err(gap), policy);
+            fallback = LogDiagnosis::new(termination, Err(gap), policy);
             &fallback
         }
     };
     let logged = &reading.verdict.finding;
     let is_named = logged.reason != Reason::Unknown;
-    let previous = previous(death, evidence);
+    let previous = previous(termination, view);
 
-    let announced = kubelet_kill::announced(death, evidence).map(|check| (check, Confidence::High));
+    let announced =
+        kubelet_kill::announced(termination, view).map(|check| (check, Confidence::High));
     let inferred = || {
         // What is doubtful about an unfamiliar exception is its cause, not that it was fatal.
         let sure = if logged.reason == Reason::UnhandledError {
@@ -71,11 +76,11 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
             Confidence::High
         };
         let died_by_itself = is_named && logged.confidence >= sure;
-        let check = kubelet_kill::inferred(death, evidence, previous).filter(|_| !died_by_itself);
+        let check = kubelet_kill::inferred(termination, view, previous).filter(|_| !died_by_itself);
         check.map(|check| (check, Confidence::Medium))
     };
     if let Some((check, confidence)) = announced.or_else(inferred) {
-        let mut killed = kubelet_kill::describe(check, confidence, death, evidence, policy);
+        let mut killed = kubelet_kill::describe(check, confidence, termination, view, policy);
         if let Some(known) = previous.filter(|known| known.reason == killed.reason)
             && killed.evidence.is_empty()
         {
@@ -95,8 +100,8 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
         return Some(killed);
     }
 
-    let code = death.ended.exit_code;
-    if code == 0 && !death.must_keep_running() {
+    let code = termination.ended.exit_code;
+    if code == 0 && !termination.must_keep_running() {
         return None;
     }
     if is_named {
@@ -110,7 +115,7 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
     {
         return Some(known.clone());
     }
-    let Some(mut ended) = by_exit_code(death) else {
+    let Some(mut ended) = by_exit_code(termination) else {
         return Some(logged.clone());
     };
     if code == 0 && reading.verdict.last_error.is_some() {
@@ -124,25 +129,25 @@ fn exited(death: &Death<'_>, evidence: &Evidence<'_>, policy: &Policy) -> Option
     Some(ended)
 }
 
-fn previous<'a>(death: &Death<'_>, evidence: &Evidence<'a>) -> Option<&'a Finding> {
-    let mut endings = evidence
+fn previous<'a>(termination: &Termination<'_>, view: &PodView<'a>) -> Option<&'a Finding> {
+    let mut endings = view
         .previous
         .iter()
         .filter(|finding| finding.is_about_an_ending());
-    endings.find(|finding| finding.container.as_deref() == Some(death.name()))
+    endings.find(|finding| finding.container.as_deref() == Some(termination.name()))
 }
 
-fn forgotten(death: &Death<'_>, evidence: &Evidence<'_>) -> Finding {
-    if let Some(known) = previous(death, evidence) {
+fn forgotten(termination: &Termination<'_>, view: &PodView<'_>) -> Finding {
+    if let Some(known) = previous(termination, view) {
         return known.clone();
     }
     let summary = "It restarted, but the kubelet no longer has its exit code or its log";
     let mut finding = Finding {
-        container: Some(death.name().to_owned()),
+        container: Some(termination.name().to_owned()),
         confidence: Confidence::Low,
         ..finding(Reason::Unknown, summary.to_owned(), &["forgotten"])
     };
-    if death.was_restarted_with_all() {
+    if termination.was_restarted_with_all() {
         finding.summary = "A RestartAllContainers rule restarted the pod, and the kubelet keeps \
                            neither the exit code that set it off nor the log"
             .to_owned();
@@ -160,35 +165,40 @@ fn is_log_cause(finding: &Finding, exit_code: i32, policy: &Policy) -> bool {
         && policy.can_give(&finding.reason)
 }
 
-pub(super) fn status_line(death: &Death<'_>) -> String {
+pub(super) fn status_line(termination: &Termination<'_>) -> String {
     format!(
         "terminated: reason {}, exit code {}",
-        death.ended.reason, death.ended.exit_code
+        termination.ended.reason, termination.ended.exit_code
     )
 }
 
-fn vanished(death: &Death<'_>) -> Finding {
-    let node = death.pod.spec.node_name.as_deref().unwrap_or("its node");
+fn vanished(termination: &Termination<'_>) -> Finding {
+    let node = termination
+        .pod
+        .spec
+        .node_name
+        .as_deref()
+        .unwrap_or("its node");
     let summary = format!(
         "The container vanished without exiting: {node} rebooted or its runtime lost it. \
          This is not the application's fault"
     );
     let mut finding = finding(Reason::NodeLost, summary, &[]);
-    finding.evidence.push(status_line(death));
-    if !death.vanished() {
+    finding.evidence.push(status_line(termination));
+    if !termination.vanished() {
         finding.confidence = Confidence::Medium;
     }
     finding
 }
 
 /// runc's guess when its own set-up is killed inside the container's cgroup.
-fn was_too_small_to_start(death: &Death<'_>) -> bool {
-    death.never_started() && death.ended.message.contains("OOM-killed")
+fn was_too_small_to_start(termination: &Termination<'_>) -> bool {
+    termination.never_started() && termination.ended.message.contains("OOM-killed")
 }
 
 /// What the exit code proves when the log names no cause.
-fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
-    let code = death.ended.exit_code;
+fn by_exit_code(termination: &Termination<'_>) -> Option<Finding> {
+    let code = termination.ended.exit_code;
     let (reason, signal) = match code {
         0 => {
             let summary = "Exited with code 0, but it must keep running, so it is restarted";
@@ -205,7 +215,7 @@ fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
         135 => (Reason::NativeCrash, "SIGBUS"),
         136 => (Reason::NativeCrash, "SIGFPE"),
         139 => (Reason::NativeCrash, "SIGSEGV"),
-        _ => return platform::by_exit_code(death),
+        _ => return platform::by_exit_code(termination),
     };
     let summary = match (&reason, signal) {
         (Reason::NativeCrash, _) => format!("Died of {signal} (exit code {code}) with no trace"),
@@ -216,6 +226,6 @@ fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
     };
     let mut finding = finding(reason, summary, &[signal]);
     finding.confidence = Confidence::Medium;
-    finding.evidence.push(status_line(death));
+    finding.evidence.push(status_line(termination));
     Some(finding)
 }

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use jiff::Timestamp;
 
-use super::Reading;
-use crate::{api::policy::MAX_RESTART_THRESHOLD, model::Death};
+use super::LogDiagnosis;
+use crate::{api::policy::MAX_RESTART_THRESHOLD, model::Termination};
 
 #[derive(Debug, Default)]
 pub struct History {
@@ -15,51 +15,51 @@ pub struct History {
 #[derive(Debug, Default)]
 struct ContainerHistory {
     name: String,
-    /// The number and time of the deaths that were seen, oldest first.
-    deaths: VecDeque<(u32, Timestamp)>,
-    reading: Option<Box<Reading>>,
+    /// The number and time of the terminations that were seen, oldest first.
+    terminations: VecDeque<(u32, Timestamp)>,
+    reading: Option<Box<LogDiagnosis>>,
 }
 
 impl History {
-    pub fn observe(&mut self, death: &Death<'_>) {
-        self.note(death.name(), death.number, death.time());
+    pub fn observe(&mut self, termination: &Termination<'_>) {
+        self.note(termination.name(), termination.number, termination.time());
     }
 
     pub fn note(&mut self, container: &str, number: u32, time: Option<Timestamp>) {
         let Some(time) = time else { return };
-        let deaths = &mut self.entry(container).deaths;
-        match deaths.back() {
+        let terminations = &mut self.entry(container).terminations;
+        match terminations.back() {
             Some((last, _)) if *last == number => return,
             // A reboot can reset the count.
-            Some((last, _)) if *last > number => deaths.clear(),
+            Some((last, _)) if *last > number => terminations.clear(),
             _ => {}
         }
-        if deaths.len() > MAX_RESTART_THRESHOLD as usize {
-            deaths.pop_front();
+        if terminations.len() > MAX_RESTART_THRESHOLD as usize {
+            terminations.pop_front();
         }
-        deaths.push_back((number, time));
+        terminations.push_back((number, time));
     }
 
-    pub fn record(&mut self, container: &str, reading: Reading) {
+    pub fn record(&mut self, container: &str, reading: LogDiagnosis) {
         self.entry(container).reading = Some(Box::new(reading));
     }
 
     /// Frees the excerpts of a pod that has recovered.
-    pub fn forget_readings(&mut self) {
+    pub fn forget_logs(&mut self) {
         for container in &mut self.containers {
             container.reading = None;
         }
     }
 
     /// What the log of this very instance said.
-    pub fn reading(&self, death: &Death<'_>) -> Option<&Reading> {
-        let reading = self.find(death.name())?.reading.as_deref()?;
-        (reading.instance == death.instance()).then_some(reading)
+    pub fn reading(&self, termination: &Termination<'_>) -> Option<&LogDiagnosis> {
+        let reading = self.find(termination.name())?.reading.as_deref()?;
+        (reading.instance == termination.instance()).then_some(reading)
     }
 
     /// When the container's `number`th instance died. Deaths that weren't seen are taken to be
     /// evenly spread between the nearest known ones, or the start of the pod.
-    pub fn time_of_death(&self, latest: &Death<'_>, number: u32) -> Option<Timestamp> {
+    pub fn time_of_termination(&self, latest: &Termination<'_>, number: u32) -> Option<Timestamp> {
         let start = latest
             .pod
             .status
@@ -69,7 +69,7 @@ impl History {
         let seen = self
             .find(latest.name())
             .into_iter()
-            .flat_map(|found| found.deaths.iter());
+            .flat_map(|found| found.terminations.iter());
         let last = latest.time().map(|time| (latest.number, time));
         let known = || start.into_iter().chain(seen.clone().copied()).chain(last);
 

@@ -11,9 +11,9 @@ use k8s_openapi::{
 use super::finding;
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
-    diagnose::Evidence,
+    diagnose::PodView,
     logs,
-    model::{Death, Note, after},
+    model::{EventRecord, Termination, after},
     policy::Policy,
 };
 
@@ -47,149 +47,153 @@ impl Check {
         }
     }
 
-    fn probe<'a>(self, death: &Death<'a>) -> Option<&'a Probe> {
+    fn probe<'a>(self, termination: &Termination<'a>) -> Option<&'a Probe> {
         match self {
-            Self::Liveness => death.container.liveness_probe.as_deref(),
-            Self::Startup => death.container.startup_probe.as_deref(),
+            Self::Liveness => termination.container.liveness_probe.as_deref(),
+            Self::Startup => termination.container.startup_probe.as_deref(),
             Self::PostStart => None,
         }
     }
 
-    fn announces_kill(self, note: &Note) -> bool {
-        let killing = |words| note.reason == "Killing" && note.message.contains(words);
+    fn announces_kill(self, event: &EventRecord) -> bool {
+        let killing = |words| event.reason == "Killing" && event.message.contains(words);
         match self {
             Self::Liveness => killing("failed liveness probe"),
             Self::Startup => killing("failed startup probe"),
-            Self::PostStart => killing("FailedPostStartHook") || self.reports_failure(note),
+            Self::PostStart => killing("FailedPostStartHook") || self.reports_failure(event),
         }
     }
 
-    fn reports_failure(self, note: &Note) -> bool {
-        let unhealthy = |words| note.reason == "Unhealthy" && note.message.starts_with(words);
+    fn reports_failure(self, event: &EventRecord) -> bool {
+        let unhealthy = |words| event.reason == "Unhealthy" && event.message.starts_with(words);
         match self {
             Self::Liveness => unhealthy("Liveness probe failed"),
             Self::Startup => unhealthy("Startup probe failed"),
-            Self::PostStart => note.reason == "FailedPostStartHook",
+            Self::PostStart => event.reason == "FailedPostStartHook",
         }
     }
 }
 
-fn notes_of<'a>(
-    death: &Death<'a>,
-    evidence: &'a Evidence<'_>,
-) -> impl DoubleEndedIterator<Item = &'a Note> {
-    let name = death.name();
-    evidence
-        .notes
+fn events_of<'a>(
+    termination: &Termination<'a>,
+    view: &'a PodView<'_>,
+) -> impl DoubleEndedIterator<Item = &'a EventRecord> {
+    let name = termination.name();
+    view.events
         .iter()
         .copied()
-        .filter(move |note| note.container.as_deref() == Some(name))
+        .filter(move |event| event.container.as_deref() == Some(name))
 }
 
 /// Whether the Event's first or latest occurrence fell in the life of this instance.
-fn is_during(note: &Note, death: &Death<'_>) -> bool {
-    let Some(end) = death.time() else {
+fn is_during(event: &EventRecord, termination: &Termination<'_>) -> bool {
+    let Some(end) = termination.time() else {
         return false;
     };
     // Without a start time, the kill came at most one grace period before the end.
-    let grace = grace_seconds(death, None);
-    let start = death
+    let grace = grace_seconds(termination, None);
+    let start = termination
         .ended
         .started_at
         .unwrap_or(after(end, SignedDuration::from_secs(-grace - 2)));
-    [note.first, note.last]
+    [event.first, event.last]
         .iter()
         .any(|time| (start..=after(end, ROUNDING)).contains(time))
 }
 
-fn grace_seconds(death: &Death<'_>, probe: Option<&Probe>) -> i64 {
+fn grace_seconds(termination: &Termination<'_>, probe: Option<&Probe>) -> i64 {
     let own = probe.and_then(|probe| probe.termination_grace_period_seconds);
-    let seconds = own.or(death.pod.spec.termination_grace_period_seconds);
+    let seconds = own.or(termination.pod.spec.termination_grace_period_seconds);
     seconds.unwrap_or(30).clamp(0, 3600)
 }
 
 /// Whether it lived through the grace period of a kill, so that the SIGKILL was the kubelet's.
-pub fn ran_out_of_grace(death: &Death<'_>, evidence: &Evidence<'_>) -> bool {
-    let probe = announced(death, evidence).and_then(|check| check.probe(death));
-    let grace = grace_seconds(death, probe);
+pub fn ran_out_of_grace(termination: &Termination<'_>, view: &PodView<'_>) -> bool {
+    let probe = announced(termination, view).and_then(|check| check.probe(termination));
+    let grace = grace_seconds(termination, probe);
     let is_one_grace_before = |time| {
-        let waited = death.time().map(|end| end.duration_since(time).as_secs());
+        let waited = termination
+            .time()
+            .map(|end| end.duration_since(time).as_secs());
         waited.is_some_and(|waited| (grace..=grace + 3).contains(&waited))
     };
-    notes_of(death, evidence)
-        .filter(|note| note.reason == "Killing" && note.explains_an_ending())
-        .any(|note| {
-            is_during(note, death) && [note.first, note.last].into_iter().any(is_one_grace_before)
+    events_of(termination, view)
+        .filter(|event| event.reason == "Killing" && event.explains_an_ending())
+        .any(|event| {
+            is_during(event, termination)
+                && [event.first, event.last]
+                    .into_iter()
+                    .any(is_one_grace_before)
         })
 }
 
 /// Whether the kubelet restarted it to apply a new image or size.
-pub fn was_replaced(death: &Death<'_>, evidence: &Evidence<'_>) -> bool {
-    notes_of(death, evidence).any(|note| {
+pub fn was_replaced(termination: &Termination<'_>, view: &PodView<'_>) -> bool {
+    events_of(termination, view).any(|event| {
         let replaces = ["definition changed", "resize requires restart"];
-        note.reason == "Killing"
-            && replaces.iter().any(|words| note.message.contains(words))
-            && is_during(note, death)
+        event.reason == "Killing"
+            && replaces.iter().any(|words| event.message.contains(words))
+            && is_during(event, termination)
     })
 }
 
 /// The failed check that an Event ties to this very instance.
-pub fn announced(death: &Death<'_>, evidence: &Evidence<'_>) -> Option<Check> {
-    let waiting = death.status.state.waiting.as_ref();
+pub fn announced(termination: &Termination<'_>, view: &PodView<'_>) -> Option<Check> {
+    let waiting = termination.status.state.waiting.as_ref();
     if waiting.is_some_and(|waiting| waiting.reason == "PostStartHookError") {
         return Some(Check::PostStart);
     }
     Check::ALL.into_iter().find(|check| {
-        lived_long_enough(*check, death)
-            && notes_of(death, evidence)
-                .any(|note| check.announces_kill(note) && is_during(note, death))
+        lived_long_enough(*check, termination)
+            && events_of(termination, view)
+                .any(|event| check.announces_kill(event) && is_during(event, termination))
     })
 }
 
 /// The check that ended earlier instances, if this one died the same way and its own Event may
 /// be missing: dropped by the rate limit, expired, or overwritten by a later occurrence.
 pub fn inferred(
-    death: &Death<'_>,
-    evidence: &Evidence<'_>,
+    termination: &Termination<'_>,
+    view: &PodView<'_>,
     previous: Option<&Finding>,
 ) -> Option<Check> {
-    let runs: u32 = (death.pod.status.containers()).fold(0, |runs, status| {
+    let runs: u32 = (termination.pod.status.containers()).fold(0, |runs, status| {
         runs.saturating_add(status.restart_count).saturating_add(1)
     });
-    let spent = (evidence.notes.iter())
-        .filter(|note| ["Unhealthy", "BackOff"].contains(&&*note.reason))
-        .fold(runs.saturating_mul(EVENTS_PER_RUN), |spent, note| {
-            spent.saturating_add(note.count)
+    let spent = (view.events.iter())
+        .filter(|event| ["Unhealthy", "BackOff"].contains(&&*event.reason))
+        .fold(runs.saturating_mul(EVENTS_PER_RUN), |spent, event| {
+            spent.saturating_add(event.count)
         });
     let silenced = spent > EVENT_BURST
-        && death
+        && termination
             .lifetime()
             .is_none_or(|lifetime| lifetime < SELF_FUNDING_RUN);
-    let code = death.ended.exit_code;
+    let code = termination.ended.exit_code;
 
     Check::ALL
         .into_iter()
-        .filter(|check| lived_long_enough(*check, death))
+        .filter(|check| lived_long_enough(*check, termination))
         .find(|check| {
-            let kills = || notes_of(death, evidence).filter(|note| check.announces_kill(note));
+            let kills = || events_of(termination, view).filter(|event| check.announces_kill(event));
             let known = previous.is_some_and(|finding| {
                 finding.reason == check.reason() && finding.exit_code == Some(code)
             });
             let stopped = [0, 137, 143].contains(&code);
-            let spans = |note: &Note| {
-                death
+            let spans = |event: &EventRecord| {
+                termination
                     .time()
-                    .is_some_and(|end| (note.first..note.last).contains(&end))
+                    .is_some_and(|end| (event.first..event.last).contains(&end))
             };
             (known && (silenced || kills().next().is_none()))
-                || (stopped && kills().any(|note| silenced || spans(note)))
+                || (stopped && kills().any(|event| silenced || spans(event)))
         })
 }
 
 /// Whether the probe had time to fail often enough. This also keeps an Event from being pinned on
 /// the next instance, which can start within the same second.
-fn lived_long_enough(check: Check, death: &Death<'_>) -> bool {
-    let (Some(probe), Some(lifetime)) = (check.probe(death), death.lifetime()) else {
+fn lived_long_enough(check: Check, termination: &Termination<'_>) -> bool {
+    let (Some(probe), Some(lifetime)) = (check.probe(termination), termination.lifetime()) else {
         return true;
     };
     let settings = Settings::of(probe);
@@ -219,14 +223,14 @@ impl Settings {
 pub fn describe(
     check: Check,
     confidence: Confidence,
-    death: &Death<'_>,
-    evidence: &Evidence<'_>,
+    termination: &Termination<'_>,
+    view: &PodView<'_>,
     policy: &Policy,
 ) -> Finding {
     let action = policy
         .redactor
-        .line(&action(check, death), MAX_ACTION_BYTES);
-    let plain = match check.probe(death).map(Settings::of) {
+        .line(&action(check, termination), MAX_ACTION_BYTES);
+    let plain = match check.probe(termination).map(Settings::of) {
         Some(Settings {
             delay,
             period,
@@ -249,22 +253,22 @@ pub fn describe(
     let mut finding = finding(check.reason(), plain.clone(), &[]);
     finding.confidence = confidence;
 
-    let ended = after(death.time().unwrap_or(jiff::Timestamp::MAX), ROUNDING);
-    let latest = |wanted: fn(Check, &Note) -> bool| {
-        notes_of(death, evidence).rfind(|note| wanted(check, note) && note.first <= ended)
+    let ended = after(termination.time().unwrap_or(jiff::Timestamp::MAX), ROUNDING);
+    let latest = |wanted: fn(Check, &EventRecord) -> bool| {
+        events_of(termination, view).rfind(|event| wanted(check, event) && event.first <= ended)
     };
     let failure = latest(Check::reports_failure);
     let quoted = failure.into_iter().chain(latest(Check::announces_kill));
     finding.evidence = quoted
-        .map(|note| {
+        .map(|event| {
             policy
                 .redactor
-                .line(note.message.trim(), MAX_EVIDENCE_BYTES)
+                .line(event.message.trim(), MAX_EVIDENCE_BYTES)
         })
         .collect();
     finding.evidence.dedup();
     // A probe's output is the program's own text, so it is guarded as a log is.
-    if let Some((_, output)) = failure.and_then(|note| note.message.split_once("probe failed:")) {
+    if let Some((_, output)) = failure.and_then(|event| event.message.split_once("probe failed:")) {
         let output = logs::allowed(&policy.redactor.clean(output.trim()), &[]);
         if output.contains(char::is_alphanumeric) {
             finding.summary = format!("{plain}: {}", logs::cut(&output, MAX_OUTPUT_BYTES));
@@ -274,7 +278,7 @@ pub fn describe(
     finding
 }
 
-fn action(check: Check, death: &Death<'_>) -> String {
+fn action(check: Check, termination: &Termination<'_>) -> String {
     let port = |port: &IntOrString| match port {
         IntOrString::Int(number) => number.to_string(),
         IntOrString::String(name) => name.clone(),
@@ -290,7 +294,7 @@ fn action(check: Check, death: &Death<'_>) -> String {
         let line = exec.command.as_deref().unwrap_or(&[]).join(" ");
         format!("exec {}", logs::allowed_command(&line))
     };
-    let described = match check.probe(death) {
+    let described = match check.probe(termination) {
         Some(probe) => (probe.http_get.as_ref().map(get))
             .or(probe.exec.as_ref().map(exec))
             .or(probe
@@ -301,7 +305,7 @@ fn action(check: Check, death: &Death<'_>) -> String {
                 .grpc
                 .as_ref()
                 .map(|grpc| format!("gRPC :{}", grpc.port))),
-        None => (death
+        None => (termination
             .container
             .lifecycle
             .as_ref()

@@ -3,7 +3,7 @@
 use crate::{
     api::{Confidence, Reason},
     logs::{self, Verdict},
-    model::{Death, LogGap},
+    model::{LogGap, Termination},
     policy::Policy,
 };
 
@@ -20,7 +20,7 @@ impl LogGap {
 }
 
 #[derive(Clone, Debug)]
-pub struct Reading {
+pub struct LogDiagnosis {
     pub instance: String,
     /// The policy's, when it was read.
     pub revision: String,
@@ -28,13 +28,13 @@ pub struct Reading {
     pub gap: Option<LogGap>,
 }
 
-impl Reading {
+impl LogDiagnosis {
     /// Classifies the log. This is the costly step of a diagnosis.
-    pub fn new(death: &Death<'_>, log: Result<&[u8], LogGap>, policy: &Policy) -> Self {
-        let rules = policy.rules_for(Some(death.name()));
+    pub fn new(termination: &Termination<'_>, log: Result<&[u8], LogGap>, policy: &Policy) -> Self {
+        let rules = policy.rules_for(Some(termination.name()));
         let context = logs::Context {
-            exit_code: Some(death.ended.exit_code),
-            ended_at: death.ended.finished_at,
+            exit_code: Some(termination.ended.exit_code),
+            ended_at: termination.ended.finished_at,
             rules: &rules,
             redactor: &policy.redactor,
         };
@@ -42,7 +42,7 @@ impl Reading {
         let message = if log == Err(LogGap::Off) {
             ""
         } else {
-            death.ended.message.trim()
+            termination.ended.message.trim()
         };
         let mut from_message = false;
         if verdict.finding.reason == Reason::Unknown && !message.is_empty() {
@@ -62,7 +62,7 @@ impl Reading {
             }
             (None, true) => finding.summary += " (from the termination message)",
             (Some(gap), false) => {
-                let code = death.ended.exit_code;
+                let code = termination.ended.exit_code;
                 finding.summary = format!("Exited with code {code}; the cause is unknown: {gap}");
                 finding.summary_without_log = None;
                 finding.advice = gap.advice().to_owned();
@@ -70,7 +70,7 @@ impl Reading {
             (None, false) => {}
         }
         Self {
-            instance: death.instance(),
+            instance: termination.instance(),
             revision: policy.reading_revision.clone(),
             verdict,
             gap: log.err(),

@@ -3,7 +3,7 @@
 use super::{cause::status_line, finding};
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
-    model::{Death, Resources, amount},
+    model::{Resources, Termination, amount},
     policy::Policy,
 };
 
@@ -21,9 +21,12 @@ fn limit<'a>(spec: &'a Resources, status: &'a Resources) -> Option<(&'a str, Opt
     Some((in_force, asked.filter(differs)))
 }
 
-pub fn out_of_memory(death: &Death<'_>, policy: &Policy) -> Finding {
-    let pod = death.pod;
-    let own = limit(&death.container.resources, &death.status.resources);
+pub fn out_of_memory(termination: &Termination<'_>, policy: &Policy) -> Finding {
+    let pod = termination.pod;
+    let own = limit(
+        &termination.container.resources,
+        &termination.status.resources,
+    );
     let shared = limit(&pod.spec.resources, &pod.status.resources);
     let killed = |summary| finding(Reason::OOMKilled, summary, &[]);
     let mut finding = match (own, shared) {
@@ -42,13 +45,13 @@ pub fn out_of_memory(death: &Death<'_>, policy: &Policy) -> Finding {
             }
         }
     };
-    finding.evidence.push(status_line(death));
+    finding.evidence.push(status_line(termination));
     if let Some((_, Some(asked))) = own.or(shared) {
         let line = format!("the resize to a memory limit of {asked} has not taken effect");
         finding.evidence.push(line);
     }
-    if death.never_started() {
-        let message = &death.ended.message;
+    if termination.never_started() {
+        let message = &termination.ended.message;
         (finding.evidence).push(policy.redactor.line(message, MAX_EVIDENCE_BYTES));
         finding.summary_without_log = Some(finding.summary.clone());
     }
@@ -56,8 +59,12 @@ pub fn out_of_memory(death: &Death<'_>, policy: &Policy) -> Finding {
 }
 
 /// For a container whose main process outlived the kill, and then had this `ending`.
-pub fn after_child_kill(mut ending: Finding, death: &Death<'_>, policy: &Policy) -> Finding {
-    let code = death.ended.exit_code;
+pub fn after_child_kill(
+    mut ending: Finding,
+    termination: &Termination<'_>,
+    policy: &Policy,
+) -> Finding {
+    let code = termination.ended.exit_code;
     let has_own_cause = match ending.reason {
         Reason::Unknown | Reason::ExitedCleanly | Reason::OutOfMemory => false,
         // With any other code than a signal's, it is the log that tells of the child's end.
@@ -74,7 +81,7 @@ pub fn after_child_kill(mut ending: Finding, death: &Death<'_>, policy: &Policy)
         }
         return ending;
     }
-    let mut finding = out_of_memory(death, policy);
+    let mut finding = out_of_memory(termination, policy);
     let how = finding.summary.replacen("Killed", "killed", 1);
     finding.summary = format!(
         "A child process was {}. Then the container exited with code {code}",

@@ -18,72 +18,80 @@ use jiff::Timestamp;
 pub use cause::cause;
 pub use guides::GUIDES;
 pub use history::History;
-pub use log::Reading;
+pub use log::LogDiagnosis;
 pub use pod_ending::pod_ending;
 use symptom::Showing;
 
-use super::{Diagnosis, Evidence};
+use super::{Diagnosis, PodView};
 use crate::{
     api::{Finding, Reason},
     logs,
-    model::{Death, LogGap, Pod, after},
+    model::{LogGap, Pod, Termination, after},
     policy::Policy,
 };
 
-/// The deaths that give a finding now, and whose logs are yet to be read under this policy.
+/// The terminations that give a finding now, and whose logs are yet to be read under this policy.
 pub fn unread<'a>(
     pod: &'a Pod,
     history: &History,
     policy: &Policy,
     now: Timestamp,
-) -> Vec<Death<'a>> {
-    let shows = |death: &Death<'_>| showing(death, history, policy, now).is_some();
+) -> Vec<Termination<'a>> {
+    let shows =
+        |termination: &Termination<'_>| showing(termination, history, policy, now).is_some();
     pod.terminations()
-        .filter(|death| needs_reading(death, history, policy) && shows(death))
+        .filter(|termination| needs_reading(termination, history, policy) && shows(termination))
         .collect()
 }
 
-/// Whether the death is shown only because the policy explains past crashes.
+/// Whether the termination is shown only because the policy explains past crashes.
 pub fn has_recovered(
-    death: &Death<'_>,
+    termination: &Termination<'_>,
     history: &History,
     policy: &Policy,
     now: Timestamp,
 ) -> bool {
-    showing(death, history, policy, now).is_some_and(|showing| showing.has_recovered)
+    showing(termination, history, policy, now).is_some_and(|showing| showing.has_recovered)
 }
 
 /// As far as the status tells, without the Events.
 fn showing(
-    death: &Death<'_>,
+    termination: &Termination<'_>,
     history: &History,
     policy: &Policy,
     now: Timestamp,
 ) -> Option<Showing> {
     let unheeded = &mut Diagnosis::default();
-    symptom::symptom(death, death.vanished(), history, policy, now, unheeded)
+    symptom::symptom(
+        termination,
+        termination.vanished(),
+        history,
+        policy,
+        now,
+        unheeded,
+    )
 }
 
 /// Whether the log can tell something that `history` doesn't hold.
-pub fn needs_reading(death: &Death<'_>, history: &History, policy: &Policy) -> bool {
-    let pod = death.pod;
+pub fn needs_reading(termination: &Termination<'_>, history: &History, policy: &Policy) -> bool {
+    let pod = termination.pod;
     let has_own_ending = ["Evicted", "DeadlineExceeded"].contains(&pod.status.reason.as_str());
-    death.has_log()
-        && !pod.is_leaving()
+    termination.has_log()
+        && !pod.is_terminating()
         && !has_own_ending
         && history
-            .reading(death)
+            .reading(termination)
             .is_none_or(|read| read.revision != policy.reading_revision)
 }
 
 /// Returns whether the pod was ended as a whole, which leaves nothing else to diagnose.
 pub(super) fn diagnose_pod_ending(
-    evidence: &Evidence<'_>,
+    view: &PodView<'_>,
     policy: &Policy,
     now: Timestamp,
     diagnosis: &mut Diagnosis,
 ) -> bool {
-    let Some(finding) = pod_ending(evidence, policy) else {
+    let Some(finding) = pod_ending(view, policy) else {
         return false;
     };
     if diagnosis.is_before(
@@ -96,13 +104,14 @@ pub(super) fn diagnose_pod_ending(
 }
 
 pub(super) fn diagnose_containers(
-    evidence: &Evidence<'_>,
+    view: &PodView<'_>,
     policy: &Policy,
     now: Timestamp,
     diagnosis: &mut Diagnosis,
 ) {
-    for death in evidence.pod.terminations() {
-        let of_container = |finding: &&Finding| finding.container.as_deref() == Some(death.name());
+    for termination in view.pod.terminations() {
+        let of_container =
+            |finding: &&Finding| finding.container.as_deref() == Some(termination.name());
         let was_rejected = |finding: &Finding| finding.reason == Reason::KubeletRejected;
         if diagnosis
             .findings
@@ -111,42 +120,42 @@ pub(super) fn diagnose_containers(
         {
             continue;
         }
-        let is_lost = reboot::went_down_with_node(&death, &evidence.notes);
+        let is_lost = reboot::went_down_with_node(&termination, &view.events);
         let Some(Showing {
             symptom,
             has_recovered,
-        }) = symptom::symptom(&death, is_lost, evidence.history, policy, now, diagnosis)
+        }) = symptom::symptom(&termination, is_lost, view.history, policy, now, diagnosis)
         else {
             continue;
         };
-        let Some(mut finding) = cause(&death, evidence, policy) else {
+        let Some(mut finding) = cause(&termination, view, policy) else {
             continue;
         };
-        let episode = evidence
+        let episode = view
             .previous
             .iter()
             .find(of_container)
             .and_then(|known| known.since);
         // By itself, a restart count doesn't tell a crash from a reboot.
-        if death.is_forgotten() && episode.is_none() && !symptom.is_repeated() {
+        if termination.is_forgotten() && episode.is_none() && !symptom.is_repeated() {
             continue;
         }
         finding.symptom = Some(symptom);
         finding.recovered = has_recovered;
-        finding.since = episode.or(death.time());
+        finding.since = episode.or(termination.time());
         diagnosis.findings.push(finding);
 
-        let gap = evidence
+        let gap = view
             .history
-            .reading(&death)
+            .reading(&termination)
             .and_then(|reading| reading.gap);
         if let Some(gap) = gap.filter(|gap| *gap != LogGap::Off) {
-            let pod = evidence.pod;
+            let pod = view.pod;
             let container = format!(
                 "{}/{} container {}",
                 pod.namespace(),
                 pod.name(),
-                death.name()
+                termination.name()
             );
             diagnosis.incomplete.push(format!("{container}: {gap}"));
         }

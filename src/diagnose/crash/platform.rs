@@ -4,7 +4,7 @@ use super::{cause::status_line, finding};
 use crate::{
     api::{Confidence, Finding, Reason},
     diagnose::pending::words::list,
-    model::Death,
+    model::Termination,
 };
 
 /// What a shell or the runtime reports for SIGSYS, with which the kernel enforces a profile.
@@ -31,11 +31,11 @@ const WINDOWS: &[(u32, &str, Reason, &str)] = &[
 ];
 
 /// CRI-O's word (server/container_status.go), with `Used forbidden syscalls: swapoff (1x)`.
-pub fn seccomp_kill(death: &Death<'_>) -> Option<Finding> {
-    if death.ended.reason != "seccomp killed" {
+pub fn seccomp_kill(termination: &Termination<'_>) -> Option<Finding> {
+    if termination.ended.reason != "seccomp killed" {
         return None;
     }
-    let listed = death
+    let listed = termination
         .ended
         .message
         .strip_prefix("Used forbidden syscalls: ");
@@ -52,12 +52,12 @@ pub fn seccomp_kill(death: &Death<'_>) -> Option<Finding> {
         calls => format!("Killed for calling {calls}, which its seccomp profile forbids"),
     };
     let mut finding = finding(Reason::SeccompViolation, summary, &[]);
-    finding.evidence.push(status_line(death));
+    finding.evidence.push(status_line(termination));
     Some(finding)
 }
 
-pub fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
-    let code = death.ended.exit_code;
+pub fn by_exit_code(termination: &Termination<'_>) -> Option<Finding> {
+    let code = termination.ended.exit_code;
     let mut finding = if code == SIGSYS {
         let summary = "Died of SIGSYS (exit code 159), as after a system call that its seccomp \
                        profile forbids";
@@ -69,6 +69,6 @@ pub fn by_exit_code(death: &Death<'_>) -> Option<Finding> {
         finding(reason.clone(), summary, &[name])
     };
     finding.confidence = Confidence::Medium;
-    finding.evidence.push(status_line(death));
+    finding.evidence.push(status_line(termination));
     Some(finding)
 }

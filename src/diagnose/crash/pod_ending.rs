@@ -3,12 +3,12 @@
 use super::finding;
 use crate::{
     api::{Finding, MAX_EVIDENCE_BYTES, Reason, Symptom},
-    diagnose::Evidence,
+    diagnose::PodView,
     policy::Policy,
 };
 
-pub fn pod_ending(evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
-    let pod = evidence.pod;
+pub fn pod_ending(view: &PodView<'_>, policy: &Policy) -> Option<Finding> {
+    let pod = view.pod;
     let node = pod.spec.node_name.as_deref().unwrap_or("its node");
     let mut message = pod.status.message.as_str();
     let (symptom, mut finding) = match pod.status.reason.as_str() {
@@ -27,7 +27,7 @@ pub fn pod_ending(evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
                 finding(Reason::DeadlineExceeded, summary, &[]),
             )
         }
-        _ if has_lost_its_node(evidence) => {
+        _ if has_lost_its_node(view) => {
             if let Some(mark) = pod.status.disruption() {
                 message = &mark.message;
             }
@@ -49,14 +49,14 @@ pub fn pod_ending(evidence: &Evidence<'_>, policy: &Policy) -> Option<Finding> {
     Some(finding)
 }
 
-fn has_lost_its_node(evidence: &Evidence<'_>) -> bool {
-    let pod = evidence.pod;
+fn has_lost_its_node(view: &PodView<'_>) -> bool {
+    let pod = view.pod;
     // Any NoExecute taint has pods deleted this way, also one that an administrator sets.
     let by_taint = pod
         .status
         .disruption()
         .is_some_and(|mark| mark.reason == "DeletionByTaintManager");
-    let node_is_lost = |node: &str| evidence.surroundings.node_is_lost(node);
+    let node_is_lost = |node: &str| view.cluster.node_is_lost(node);
     pod.may_have_lost_its_node()
         && (!by_taint || pod.spec.node_name.as_deref().is_some_and(node_is_lost))
 }

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::model::{Death, Note, Role, after};
+use crate::model::{EventRecord, Role, Termination, after};
 
 /// What Docker and CRI-O record for a process that a reboot took, and what many programs exit with.
 const AMBIGUOUS_EXIT_CODE: i32 = 255;
@@ -12,46 +12,56 @@ const SKEW: SignedDuration = SignedDuration::from_secs(10);
 const SETTLING: SignedDuration = SignedDuration::from_mins(1);
 
 /// Whether the runtime says so, or the exit code allows it and a second sign agrees.
-pub fn went_down_with_node(death: &Death<'_>, notes: &[&Note]) -> bool {
-    death.vanished()
-        || death.ended.exit_code == AMBIGUOUS_EXIT_CODE
-            && death.ended.reason == "Error"
-            && (lost_its_sandbox(death, notes) || all_ended_at_once(death))
+pub fn went_down_with_node(termination: &Termination<'_>, events: &[&EventRecord]) -> bool {
+    termination.vanished()
+        || termination.ended.exit_code == AMBIGUOUS_EXIT_CODE
+            && termination.ended.reason == "Error"
+            && (lost_its_sandbox(termination, events) || all_ended_at_once(termination))
 }
 
 /// A program's exit leaves the sandbox alone.
-fn lost_its_sandbox(death: &Death<'_>, notes: &[&Note]) -> bool {
-    let Some(end) = death.ended.finished_at else {
+fn lost_its_sandbox(termination: &Termination<'_>, events: &[&EventRecord]) -> bool {
+    let Some(end) = termination.ended.finished_at else {
         return false;
     };
     let is_at_its_end = |time: Timestamp| {
-        death.ended.started_at.is_none_or(|start| start < time)
+        termination
+            .ended
+            .started_at
+            .is_none_or(|start| start < time)
             && after(end, -SKEW) <= time
-            && (death.restarted_at()).is_none_or(|next| time <= after(next, SKEW))
+            && (termination.restarted_at()).is_none_or(|next| time <= after(next, SKEW))
     };
-    let changes = notes.iter().filter(|note| note.reason == "SandboxChanged");
+    let changes = events
+        .iter()
+        .filter(|event| event.reason == "SandboxChanged");
     // The condition outlasts the Event.
-    let sandbox = death.pod.status.condition("PodReadyToStartContainers");
-    let flip = sandbox.filter(|_| had_settled(death) && !death.is_for_good());
+    let sandbox = termination
+        .pod
+        .status
+        .condition("PodReadyToStartContainers");
+    let flip = sandbox.filter(|_| had_settled(termination) && !termination.is_for_good());
     changes
-        .flat_map(|note| [note.first, note.last])
+        .flat_map(|event| [event.first, event.last])
         .chain(flip.and_then(|flip| flip.last_transition_time))
         .any(is_at_its_end)
 }
 
-fn all_ended_at_once(death: &Death<'_>) -> bool {
-    let is_alike = |other: &Death<'_>| {
-        let times = other.ended.finished_at.zip(death.ended.finished_at);
+fn all_ended_at_once(termination: &Termination<'_>) -> bool {
+    let is_alike = |other: &Termination<'_>| {
+        let times = other.ended.finished_at.zip(termination.ended.finished_at);
         other.role != Role::Init
             && other.ended.exit_code == AMBIGUOUS_EXIT_CODE
             && had_settled(other)
             && times.is_some_and(|(a, b)| a.duration_since(b).abs() <= SKEW)
     };
-    let lasting = (death.pod.containers()).filter(|(role, ..)| *role != Role::Init);
-    let alike = death.pod.terminations().filter(is_alike).count();
+    let lasting = (termination.pod.containers()).filter(|(role, ..)| *role != Role::Init);
+    let alike = termination.pod.terminations().filter(is_alike).count();
     alike > 1 && alike == lasting.count()
 }
 
-fn had_settled(death: &Death<'_>) -> bool {
-    death.lifetime().is_none_or(|lifetime| lifetime >= SETTLING)
+fn had_settled(termination: &Termination<'_>) -> bool {
+    termination
+        .lifetime()
+        .is_none_or(|lifetime| lifetime >= SETTLING)
 }

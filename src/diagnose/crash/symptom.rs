@@ -1,4 +1,4 @@
-//! How a death shows now: a loop, frequent restarts, a single crash, or nothing any more.
+//! How a termination shows now: a loop, frequent restarts, a single crash, or nothing any more.
 
 use jiff::Timestamp;
 
@@ -6,7 +6,7 @@ use super::History;
 use crate::{
     api::Symptom,
     diagnose::Diagnosis,
-    model::{Death, after},
+    model::{Termination, after},
     policy::Policy,
 };
 
@@ -18,17 +18,17 @@ pub struct Showing {
 
 /// The first symptom that fits. `diagnosis` is told when it stops fitting.
 pub fn symptom(
-    death: &Death<'_>,
+    termination: &Termination<'_>,
     went_down_with_node: bool,
     history: &History,
     policy: &Policy,
     now: Timestamp,
     diagnosis: &mut Diagnosis,
 ) -> Option<Showing> {
-    if death.is_overcome() {
+    if termination.is_overcome() {
         return None;
     }
-    let died = death.time().unwrap_or(now);
+    let died = termination.time().unwrap_or(now);
     let present = |symptom| Showing {
         symptom,
         has_recovered: false,
@@ -38,14 +38,17 @@ pub fn symptom(
     } else {
         Symptom::Crashed
     };
-    if death.is_for_good() {
+    if termination.is_for_good() {
         return diagnosis
             .is_before(now, after(died, policy.restart_window))
             .then_some(present(one_off));
     }
 
-    let is_down = death.status.state.running.is_none();
-    let recovers_at = after(death.restarted_at().unwrap_or(died), policy.recover_after);
+    let is_down = termination.status.state.running.is_none();
+    let recovers_at = after(
+        termination.restarted_at().unwrap_or(died),
+        policy.recover_after,
+    );
     let is_fresh = is_down || diagnosis.is_before(now, recovers_at);
     let alone = (is_fresh || policy.explains_past_crashes).then_some(Showing {
         symptom: one_off,
@@ -55,9 +58,9 @@ pub fn symptom(
         return alone;
     }
 
-    let restarts = death.status.restart_count;
-    let was_short = !death.is_forgotten()
-        && death
+    let restarts = termination.status.restart_count;
+    let was_short = !termination.is_forgotten()
+        && termination
             .lifetime()
             .is_none_or(|lifetime| lifetime < policy.recover_after);
     if is_fresh && was_short && restarts >= 2 {
@@ -67,7 +70,7 @@ pub fn symptom(
     let oldest = restarts
         .checked_sub(policy.restart_threshold)
         .map(|earlier| earlier + 1);
-    let oldest = oldest.and_then(|number| history.time_of_death(death, number));
+    let oldest = oldest.and_then(|number| history.time_of_termination(termination, number));
     if oldest.is_some_and(|time| diagnosis.is_before(now, after(time, policy.restart_window))) {
         return Some(present(Symptom::Restarting));
     }

@@ -8,8 +8,8 @@ use crate::{
     api::{Confidence, Symptom},
     diagnose::diagnose,
     model::{
-        Note,
-        testing::{ago, note, now, pod},
+        EventRecord,
+        testing::{ago, event, now, pod},
     },
 };
 
@@ -34,7 +34,7 @@ fn running(started: i64) -> Value {
 struct Scene {
     pod: Value,
     log: Result<&'static str, LogGap>,
-    notes: Vec<Note>,
+    events: Vec<EventRecord>,
     previous: Vec<Finding>,
 }
 
@@ -49,7 +49,7 @@ impl Scene {
         Self {
             pod,
             log: Ok(GO_RACE),
-            notes: Vec::new(),
+            events: Vec::new(),
             previous: Vec::new(),
         }
     }
@@ -83,9 +83,9 @@ impl Scene {
         Self { log, ..self }
     }
 
-    fn notes(self, notes: impl Into<Vec<Note>>) -> Self {
+    fn events(self, events: impl Into<Vec<EventRecord>>) -> Self {
         Self {
-            notes: notes.into(),
+            events: events.into(),
             ..self
         }
     }
@@ -100,16 +100,16 @@ impl Scene {
     fn diagnosis(&self) -> Diagnosis {
         let (pod, policy, mut history) =
             (pod(self.pod.clone()), Policy::default(), History::default());
-        for death in unread(&pod, &history, &policy, now()) {
+        for termination in unread(&pod, &history, &policy, now()) {
             history.record(
-                death.name(),
-                Reading::new(&death, self.log.map(str::as_bytes), &policy),
+                termination.name(),
+                LogDiagnosis::new(&termination, self.log.map(str::as_bytes), &policy),
             );
         }
-        let index = crate::cache::Index::default();
-        let mut evidence = index.evidence(&pod, &self.previous, &history);
-        evidence.notes = self.notes.iter().collect();
-        diagnose(&evidence, &policy, now())
+        let cache = crate::cache::Cache::default();
+        let mut view = cache.evidence(&pod, &self.previous, &history);
+        view.events = self.events.iter().collect();
+        diagnose(&view, &policy, now())
     }
 
     fn finding(&self) -> Finding {
@@ -141,8 +141,11 @@ fn a_loop_is_steady_while_the_kubelet_flips_between_states() {
             (Some(Symptom::CrashLoop), Reason::DataRace)
         );
         let pod = pod(scene.pod);
-        let death = pod.terminations().next().unwrap();
-        assert_eq!((death.number, death.is_previous), (number, is_previous));
+        let termination = pod.terminations().next().unwrap();
+        assert_eq!(
+            (termination.number, termination.is_previous),
+            (number, is_previous)
+        );
     }
 }
 
@@ -184,8 +187,11 @@ fn restarts_that_were_seen_replace_the_estimate() {
         last = pod(Scene::new(restarts, running(age), ended(2, age + 2000, age)).pod);
         history.observe(&last.terminations().next().unwrap());
     }
-    let death = last.terminations().next().unwrap();
-    assert_eq!(history.time_of_death(&death, 1), Some(ago(9000)));
+    let termination = last.terminations().next().unwrap();
+    assert_eq!(
+        history.time_of_termination(&termination, 1),
+        Some(ago(9000))
+    );
     assert_eq!(unread(&last, &history, &Policy::default(), now()).len(), 1);
     assert!(unread(&last, &History::default(), &Policy::default(), now()).is_empty());
 }
@@ -315,7 +321,7 @@ fn a_probe_kill_belongs_to_the_instance_that_was_alive_and_outranks_its_log() {
     let killed = |age| {
         Scene::dead(137)
             .with_liveness()
-            .notes([note("Killing", LIVENESS_KILL, age)])
+            .events([event("Killing", LIVENESS_KILL, age)])
     };
     let finding = killed(40)
         .log(Ok("error: open /etc/x: no such file or directory\n"))
@@ -332,7 +338,7 @@ fn a_probe_kill_stays_known_once_events_are_silenced_unless_the_program_dies_by_
     let first = || {
         Scene::dead(137)
             .with_liveness()
-            .notes([note("Killing", LIVENESS_KILL, 40)])
+            .events([event("Killing", LIVENESS_KILL, 40)])
     };
     let later = |code, lifetime: i64| {
         Scene::new(9, ended(code, 10 + lifetime, 10), json!({}))
@@ -344,21 +350,21 @@ fn a_probe_kill_stays_known_once_events_are_silenced_unless_the_program_dies_by_
         (expired.reason, expired.evidence),
         (Reason::LivenessProbeFailed, vec![LIVENESS_KILL.into()])
     );
-    let old_event = || [note("Killing", LIVENESS_KILL, 900)];
-    let silenced = later(137, 60).notes(old_event()).finding();
+    let old_event = || [event("Killing", LIVENESS_KILL, 900)];
+    let silenced = later(137, 60).events(old_event()).finding();
     assert_eq!(
         (silenced.reason, silenced.confidence),
         (Reason::LivenessProbeFailed, Confidence::Medium)
     );
 
     assert_eq!(
-        later(137, 2).notes(old_event()).finding().reason,
+        later(137, 2).events(old_event()).finding().reason,
         Reason::Killed,
         "too soon for the probe"
     );
     assert_eq!(
         later(2, 60)
-            .notes(old_event())
+            .events(old_event())
             .log(Ok(GO_RACE))
             .finding()
             .reason,
@@ -369,11 +375,11 @@ fn a_probe_kill_stays_known_once_events_are_silenced_unless_the_program_dies_by_
 #[test]
 fn a_flood_of_warnings_can_silence_the_kill_of_an_early_run() {
     let second_run = |failed_probes| {
-        let mut unready = note("Unhealthy", "Readiness probe failed: 503", 200);
+        let mut unready = event("Unhealthy", "Readiness probe failed: 503", 200);
         unready.count = failed_probes;
         let scene = Scene::new(1, ended(137, 70, 10), json!({})).with_liveness();
-        let notes = [note("Killing", LIVENESS_KILL, 300), unready];
-        scene.log(Ok("serving\n")).notes(notes).finding().reason
+        let events = [event("Killing", LIVENESS_KILL, 300), unready];
+        scene.log(Ok("serving\n")).events(events).finding().reason
     };
     assert_eq!(second_run(20), Reason::LivenessProbeFailed);
     assert_eq!(second_run(2), Reason::Killed);

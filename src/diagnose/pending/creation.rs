@@ -2,30 +2,30 @@
 
 use super::{
     Draft,
-    words::{Sign, first_sign},
+    words::{MessageRule, first_rule},
 };
 use crate::{
     api::{Finding, Reason, Symptom},
-    model::{Controller, Note},
+    model::{Controller, EventRecord},
     policy::Policy,
 };
 
-const SIGNS: &[Sign] = &[
-    Sign {
+const RULES: &[MessageRule] = &[
+    MessageRule {
         id: "quota",
         reason: Reason::PodCreationRejected,
         says: "",
         phrases: &["exceeded quota", "failed quota", "insufficient quota"],
         advice: "See kubectl describe quota. Raise the quota or free some of it, and give each container the requests and limits that it covers. A rollout needs room for its surge.",
     },
-    Sign {
+    MessageRule {
         id: "pod-security",
         reason: Reason::PodCreationRejected,
         says: "",
         phrases: &["violates podsecurity", "security context constraint"],
         advice: "Set the securityContext fields that the message lists, or relax the namespace's Pod Security level.",
     },
-    Sign {
+    MessageRule {
         id: "webhook",
         reason: Reason::PodCreationRejected,
         says: "",
@@ -37,14 +37,14 @@ const SIGNS: &[Sign] = &[
 /// `notes` are the controller's Events, oldest first; they must do where it can't be read itself.
 pub fn creation_rejected(
     controller: Option<&Controller>,
-    notes: &[&Note],
+    events: &[&EventRecord],
     policy: &Policy,
 ) -> Option<Finding> {
-    let failure = notes.iter().rfind(|note| note.reason == "FailedCreate");
-    let is_overcome = |failure: &Note| {
-        notes
+    let failure = events.iter().rfind(|event| event.reason == "FailedCreate");
+    let is_overcome = |failure: &EventRecord| {
+        events
             .iter()
-            .any(|note| note.reason == "SuccessfulCreate" && note.last > failure.last)
+            .any(|event| event.reason == "SuccessfulCreate" && event.last > failure.last)
     };
     let recorded = controller.and_then(Controller::replica_failure);
     let (message, since) = match (failure.filter(|failure| !is_overcome(failure)), recorded) {
@@ -70,14 +70,14 @@ pub fn creation_rejected(
         .iter()
         .find_map(|opening| cleaned.split_once(opening))
         .map_or(&*cleaned, |(_, why)| why);
-    let sign = first_sign(SIGNS, message);
+    let rule = first_rule(RULES, message);
     let draft = Draft::new(
         Reason::PodCreationRejected,
         format!("Its pods can't be created: {why}"),
-        &[sign.map_or("", |sign| sign.id)],
+        &[rule.map_or("", |rule| rule.id)],
     );
     let finding = draft
-        .advise(sign.map_or("", |sign| sign.advice))
+        .advise(rule.map_or("", |rule| rule.advice))
         .quote(message)
         .finish(policy);
     Some(Finding {

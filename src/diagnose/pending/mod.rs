@@ -17,12 +17,12 @@ pub use creation::creation_rejected;
 use draft::Draft;
 pub use guides::GUIDES;
 pub use start::start_error;
-pub use view::{ClaimEvidence, Surroundings};
+pub use view::{ClaimView, ClusterView};
 
-use super::{Diagnosis, Evidence};
+use super::{Diagnosis, PodView};
 use crate::{
     api::{Finding, Group, Symptom},
-    model::{Note, Pod, after},
+    model::{EventRecord, Pod, after},
     policy::Policy,
 };
 
@@ -36,19 +36,19 @@ mod unseen {
 }
 
 /// One diagnosis under way.
-struct Inquiry<'a> {
-    around: &'a Surroundings<'a>,
+struct PendingCheck<'a> {
+    cluster: &'a ClusterView<'a>,
     previous: &'a [Finding],
     /// The pod's Events, oldest first.
-    notes: &'a [&'a Note],
+    events: &'a [&'a EventRecord],
     policy: &'a Policy,
     now: Timestamp,
     diagnosis: &'a mut Diagnosis,
 }
 
-impl<'a> Inquiry<'a> {
-    fn latest(&self, is_wanted: impl Fn(&Note) -> bool) -> Option<&'a Note> {
-        self.notes.iter().copied().rfind(|note| is_wanted(note))
+impl<'a> PendingCheck<'a> {
+    fn latest(&self, is_wanted: impl Fn(&EventRecord) -> bool) -> Option<&'a EventRecord> {
+        self.events.iter().copied().rfind(|event| is_wanted(event))
     }
 
     fn is_before(&mut self, deadline: Timestamp) -> bool {
@@ -97,55 +97,50 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-pub fn diagnose(
-    evidence: &Evidence<'_>,
-    policy: &Policy,
-    now: Timestamp,
-    diagnosis: &mut Diagnosis,
-) {
-    let pod = evidence.pod;
-    let mut inquiry = Inquiry {
-        around: &evidence.surroundings,
-        previous: evidence.previous,
-        notes: &evidence.notes,
+pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp, diagnosis: &mut Diagnosis) {
+    let pod = view.pod;
+    let mut check = PendingCheck {
+        cluster: &view.cluster,
+        previous: view.previous,
+        events: &view.events,
         policy,
         now,
         diagnosis,
     };
     match (pod.status.phase.as_str(), &pod.spec.node_name) {
-        ("Failed", _) => start::diagnose_rejection(pod, &mut inquiry),
+        ("Failed", _) => start::diagnose_rejection(pod, &mut check),
         // A manifest that was never applied has no phase.
-        ("Pending", None) if !was_placed(pod) => schedule::diagnose(pod, &mut inquiry),
-        _ => start::diagnose(pod, &mut inquiry),
+        ("Pending", None) if !was_placed(pod) => schedule::diagnose(pod, &mut check),
+        _ => start::diagnose(pod, &mut check),
     }
 }
 
 /// Why the one claim in `around` is unbound or lost, whether or not a pod uses it.
 pub fn diagnose_claim(
-    around: &Surroundings<'_>,
+    cluster: &ClusterView<'_>,
     previous: &[Finding],
     policy: &Policy,
     now: Timestamp,
 ) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    let mut inquiry = Inquiry {
-        around,
+    let mut check = PendingCheck {
+        cluster,
         previous,
-        notes: &[],
+        events: &[],
         policy,
         now,
         diagnosis: &mut diagnosis,
     };
-    for claim in around
+    for claim in cluster
         .claims
         .iter()
         .filter(|claim| !claim.facts.is_terminating)
     {
         let since = storage::waiting_since(claim).unwrap_or(now);
-        if let Some(fault) = storage::claim_fault(claim, &mut inquiry)
-            && !inquiry.is_early(since)
+        if let Some(fault) = storage::claim_fault(claim, &mut check)
+            && !check.is_early(since)
         {
-            inquiry.report(fault, None, since);
+            check.report(fault, None, since);
         }
     }
     diagnosis

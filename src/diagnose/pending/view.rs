@@ -6,19 +6,20 @@ use std::{
 };
 
 use crate::model::{
-    ClaimFacts, ClassFacts, Load, Milestones, NodeFacts, Note, Tenant, VolumeFacts,
+    ClaimFacts, ClassFacts, EventRecord, Milestones, NodeFacts, NodeRequested, PlacedPod,
+    VolumeFacts,
 };
 
 /// A kind is `None` where it could not be read.
 #[derive(Default)]
-pub struct Surroundings<'a> {
+pub struct ClusterView<'a> {
     pub nodes: Option<&'a BTreeMap<String, NodeFacts>>,
     /// By node.
-    pub loads: Option<&'a HashMap<Arc<str>, Load>>,
+    pub requested: Option<&'a HashMap<Arc<str>, NodeRequested>>,
     /// Whether the loads count the pods of every namespace.
     pub has_every_pod: bool,
     /// Those of the pod's claims that were found.
-    pub claims: Vec<ClaimEvidence<'a>>,
+    pub claims: Vec<ClaimView<'a>>,
     /// Whether a claim that wasn't found is known not to exist.
     pub has_every_claim: bool,
     pub volumes: Option<&'a BTreeMap<String, VolumeFacts>>,
@@ -26,15 +27,15 @@ pub struct Surroundings<'a> {
     pub milestones: Milestones,
 }
 
-pub struct ClaimEvidence<'a> {
+pub struct ClaimView<'a> {
     pub namespace: String,
     pub name: String,
     pub facts: &'a ClaimFacts,
     /// The claim's Events, oldest first.
-    pub notes: Vec<&'a Note>,
+    pub events: Vec<&'a EventRecord>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> ClusterView<'a> {
     /// Whether the node is known to have stopped reporting, or to be gone.
     pub fn node_is_lost(&self, node: &str) -> bool {
         self.nodes
@@ -45,31 +46,31 @@ impl<'a> Surroundings<'a> {
         self.nodes.into_iter().flat_map(BTreeMap::values)
     }
 
-    pub(super) fn load(&self, node: &str) -> Option<&'a Load> {
-        self.loads?.get(node)
+    pub(super) fn load(&self, node: &str) -> Option<&'a NodeRequested> {
+        self.requested?.get(node)
     }
 
-    pub(super) fn tenants(&self, node: &str) -> &'a [Tenant] {
-        self.load(node).map_or(&[], |load| &load.tenants)
+    pub(super) fn placed_pods(&self, node: &str) -> &'a [PlacedPod] {
+        self.load(node).map_or(&[], |load| &load.placed_pods)
     }
 
     /// The scheduled pods that use a claim, each with its node.
-    pub(super) fn users(&self, namespace: &str, claim: &str) -> Vec<(&'a str, &'a Tenant)> {
-        let loads = self.loads.into_iter().flatten();
-        let tenants =
-            loads.flat_map(|(node, load)| load.tenants.iter().map(|tenant| (&**node, tenant)));
-        let uses_it = |tenant: &Tenant| {
-            *tenant.namespace == *namespace
-                && tenant.footprint.claims.iter().any(|used| used == claim)
+    pub(super) fn users(&self, namespace: &str, claim: &str) -> Vec<(&'a str, &'a PlacedPod)> {
+        let requested = self.requested.into_iter().flatten();
+        let placed_pods = requested
+            .flat_map(|(node, load)| load.placed_pods.iter().map(|placed| (&**node, placed)));
+        let uses_it = |placed: &PlacedPod| {
+            *placed.namespace == *namespace
+                && placed.pod_requests.claims.iter().any(|used| used == claim)
         };
-        tenants.filter(|(_, tenant)| uses_it(tenant)).collect()
+        placed_pods.filter(|(_, placed)| uses_it(placed)).collect()
     }
 
-    pub(super) fn claim(&self, name: &str) -> Option<&ClaimEvidence<'a>> {
+    pub(super) fn claim(&self, name: &str) -> Option<&ClaimView<'a>> {
         self.claims.iter().find(|claim| claim.name == name)
     }
 
-    pub(super) fn volume_of(&self, claim: &ClaimEvidence<'_>) -> Option<&'a VolumeFacts> {
+    pub(super) fn volume_of(&self, claim: &ClaimView<'_>) -> Option<&'a VolumeFacts> {
         self.volumes?.get(claim.facts.volume.as_ref()?)
     }
 }

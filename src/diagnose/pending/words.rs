@@ -1,6 +1,6 @@
 //! Reading other components' messages, and wording ours.
 
-use crate::{api::Reason, logs, model::Tenant, policy::Policy};
+use crate::{api::Reason, logs, model::PlacedPod, policy::Policy};
 
 const MAX_LISTED: usize = 3;
 const MAX_GIST_BYTES: usize = 190;
@@ -28,7 +28,7 @@ const NAMING_WRAPPERS: &[(&str, &str)] = &[
 ];
 
 /// One way for an operation to fail, and the phrases that show it.
-pub struct Sign {
+pub struct MessageRule {
     /// Part of the fingerprint.
     pub id: &'static str,
     pub reason: Reason,
@@ -40,7 +40,7 @@ pub struct Sign {
     pub advice: &'static str,
 }
 
-impl Sign {
+impl MessageRule {
     pub fn why(&self, message: &str, policy: &Policy) -> String {
         if self.says.is_empty() {
             gist(message, policy)
@@ -51,9 +51,9 @@ impl Sign {
 }
 
 /// The first of `signs` that the message shows.
-pub fn first_sign(signs: &'static [Sign], message: &str) -> Option<&'static Sign> {
+pub fn first_rule(rules: &'static [MessageRule], message: &str) -> Option<&'static MessageRule> {
     let message = message.to_lowercase();
-    signs.iter().find(|sign| has_any(&message, sign.phrases))
+    rules.iter().find(|rule| has_any(&message, rule.phrases))
 }
 
 pub fn has_any(text: &str, phrases: &[&str]) -> bool {
@@ -145,13 +145,13 @@ pub fn list_of(enough: usize, items: impl IntoIterator<Item = impl ToString>) ->
 }
 
 /// Names the pods of `namespace` and only counts the others: its readers may not see those.
-pub fn pods<'a>(tenants: impl IntoIterator<Item = &'a Tenant>, namespace: &str) -> String {
-    let (mut own, foreign): (Vec<_>, Vec<_>) = tenants
+pub fn pods<'a>(placed_pods: impl IntoIterator<Item = &'a PlacedPod>, namespace: &str) -> String {
+    let (mut own, foreign): (Vec<_>, Vec<_>) = placed_pods
         .into_iter()
-        .partition(|tenant| *tenant.namespace == *namespace);
-    own.sort_by_key(|tenant| &tenant.name);
+        .partition(|placed| *placed.namespace == *namespace);
+    own.sort_by_key(|placed| &placed.name);
     let noun = if own.len() == 1 { "pod" } else { "pods" };
-    let named = format!("{noun} {}", list(own.iter().map(|tenant| &tenant.name)));
+    let named = format!("{noun} {}", list(own.iter().map(|placed| &placed.name)));
     let counted = match foreign.len() {
         1 => "a pod of another namespace".to_owned(),
         number => format!("{number} pods of other namespaces"),

@@ -20,7 +20,7 @@ const LINGER: SignedDuration = SignedDuration::from_hours(1);
 
 /// The labels that all series about one fault share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Topic {
+pub(super) struct SeriesLabels {
     pub workload: Workload,
     pub container: String,
     pub reason: Reason,
@@ -36,7 +36,7 @@ pub struct Trouble<'a> {
 #[derive(Debug, PartialEq)]
 pub struct PodLine {
     pub labels: Labels,
-    pub(super) findings: Vec<(Arc<Topic>, Symptom, Option<Timestamp>)>,
+    pub(super) findings: Vec<(Arc<SeriesLabels>, Symptom, Option<Timestamp>)>,
 }
 
 impl PodLine {
@@ -55,18 +55,18 @@ pub(super) struct Count {
 
 #[derive(Debug, Default)]
 pub(super) struct Namespace {
-    topics: HashSet<Arc<Topic>>,
+    topics: HashSet<Arc<SeriesLabels>>,
     /// By UID.
     pub pods: HashMap<String, PodLine>,
     /// The reason of each stuck claim, and whether it is ignored.
     pub claims: BTreeMap<Arc<str>, (Reason, bool)>,
-    pub crashes: HashMap<Arc<Topic>, Count>,
-    pub disruptions: HashMap<Arc<Topic>, Count>,
+    pub crashes: HashMap<Arc<SeriesLabels>, Count>,
+    pub disruptions: HashMap<Arc<SeriesLabels>, Count>,
 }
 
 impl Namespace {
-    fn topic(&mut self, workload: &Workload, trouble: &Trouble<'_>) -> Arc<Topic> {
-        let mut topic = Topic {
+    fn topic(&mut self, workload: &Workload, trouble: &Trouble<'_>) -> Arc<SeriesLabels> {
+        let mut topic = SeriesLabels {
             workload: workload.clone(),
             container: trouble.finding.container.clone().unwrap_or_default(),
             reason: trouble.finding.reason.clone(),
@@ -90,11 +90,11 @@ impl Namespace {
 }
 
 #[derive(Debug, Default)]
-pub struct Board {
+pub struct FindingStore {
     pub(super) namespaces: BTreeMap<Arc<str>, Namespace>,
 }
 
-impl Board {
+impl FindingStore {
     /// Replaces a pod's findings. Returns whether they changed.
     pub fn set_pod(
         &mut self,

@@ -5,7 +5,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap, fmt::Write};
 
-use super::board::{Board, MAX_TOPICS_PER_NAMESPACE, OTHER, Topic};
+use super::board::{FindingStore, MAX_TOPICS_PER_NAMESPACE, OTHER, SeriesLabels};
 use crate::api::Symptom;
 
 struct Family {
@@ -43,7 +43,13 @@ impl Family {
             .or_insert(value);
     }
 
-    fn add_topic(&mut self, namespace: &str, topic: &Topic, more: &[(&str, &str)], value: f64) {
+    fn add_topic(
+        &mut self,
+        namespace: &str,
+        topic: &SeriesLabels,
+        more: &[(&str, &str)],
+        value: f64,
+    ) {
         let usual = [
             ("namespace", namespace),
             ("workload_kind", &topic.workload.kind),
@@ -80,7 +86,7 @@ fn escape(value: &str) -> Cow<'_, str> {
     escaped.replace('\n', r"\n").into()
 }
 
-pub fn render(board: &Board) -> String {
+pub fn render(board: &FindingStore) -> String {
     let sum = |a, b| a + b;
     let mut stuck = Family::new(
         "crashlens_pods_stuck_pending",

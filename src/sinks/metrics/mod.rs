@@ -6,13 +6,13 @@ mod health;
 #[cfg(test)]
 mod tests;
 
-pub use board::{Board, Trouble};
+pub use board::{FindingStore, Trouble};
 pub use health::Health;
 use parking_lot::Mutex;
 use prometheus::TextEncoder;
 
 pub struct Metrics {
-    pub board: Mutex<Board>,
+    pub board: Mutex<FindingStore>,
     pub health: Health,
 }
 

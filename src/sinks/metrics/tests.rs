@@ -26,7 +26,7 @@ fn shop() -> Arc<str> {
     "shop".into()
 }
 
-fn series(board: &Board) -> Vec<String> {
+fn series(board: &FindingStore) -> Vec<String> {
     exposition::render(board)
         .lines()
         .filter(|line| !line.starts_with('#'))
@@ -36,7 +36,7 @@ fn series(board: &Board) -> Vec<String> {
 
 #[test]
 fn gauges_count_pods_and_go_with_them() {
-    let (mut board, api) = (Board::default(), Workload::new("Deployment", "api"));
+    let (mut board, api) = (FindingStore::default(), Workload::new("Deployment", "api"));
     let pull = |container, age| finding(Symptom::Pending, Reason::ImageNotFound, container, age);
     let looping = finding(Symptom::CrashLoop, Reason::DiskFull, "db", 5);
     let (a, b, older) = (pull("a", 60), pull("b", 60), pull("a", 100));
@@ -83,7 +83,7 @@ fn gauges_count_pods_and_go_with_them() {
 
 #[test]
 fn ten_thousand_workloads_fold_into_other_and_lose_no_crash() {
-    let mut board = Board::default();
+    let mut board = FindingStore::default();
     for number in 0..10_000 {
         let crash = finding(
             Symptom::Crashed,
@@ -109,7 +109,7 @@ fn ten_thousand_workloads_fold_into_other_and_lose_no_crash() {
 
 #[test]
 fn a_deleted_workloads_counts_stay_for_an_hour() {
-    let (mut board, api) = (Board::default(), Workload::new("Deployment", "api"));
+    let (mut board, api) = (FindingStore::default(), Workload::new("Deployment", "api"));
     let crash = finding(Symptom::Crashed, Reason::OOMKilled, "app", 0);
     board.count(&shop(), &api, &trouble(&crash), 1, ago(9000), ago(9000));
     board.sweep(|_| HashSet::from([api.clone()]), ago(3600));
@@ -121,7 +121,7 @@ fn a_deleted_workloads_counts_stay_for_an_hour() {
 
 #[test]
 fn a_name_cannot_break_out_of_its_label() {
-    let mut board = Board::default();
+    let mut board = FindingStore::default();
     let workload = Workload::new("Custom", "a\"} 1\nforged\\");
     let crash = finding(Symptom::Crashed, Reason::DiskFull, "app", 5);
     board.count(&shop(), &workload, &trouble(&crash), 1, now(), now());

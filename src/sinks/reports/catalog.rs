@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 
-use super::{Crash, Subject, filing::covers};
+use super::{Crash, ReportSubject, update::covers};
 use crate::{
     api::{CrashReport, Workload, annotations::writer, report::Bookkeeping},
     cache::{Change, Name, Store, Table, name_of},
@@ -24,7 +24,7 @@ const MIN_QUIET: SignedDuration = SignedDuration::from_hours(1);
 #[derive(Clone, Debug, Default, Deserialize, kube::Resource)]
 #[resource(inherit = CrashReport)]
 #[serde(default)]
-pub struct Outline {
+pub struct ReportSummary {
     #[serde(deserialize_with = "slim_meta")]
     metadata: ObjectMeta,
     status: Option<Digest>,
@@ -61,7 +61,7 @@ impl Digest {
             || !revision.is_empty() && !revision.starts_with(logs::GENERATION)
     }
 
-    fn is_about(&self, subject: &Subject) -> bool {
+    fn is_about(&self, subject: &ReportSubject) -> bool {
         self.workload.as_ref() == Some(&subject.workload) && self.container == subject.container
     }
 }
@@ -76,13 +76,13 @@ pub enum Room {
 }
 
 #[derive(Debug, Default)]
-pub struct Catalog {
+pub struct ReportCache {
     pub reports: Table<Digest>,
     /// How often they were listed. Between two lists the CRD may have been made anew.
     pub lists: u32,
 }
 
-impl Catalog {
+impl ReportCache {
     /// Takes in the outcome of our own write, which the watch brings only later.
     pub fn note(&mut self, namespace: &str, name: &str, report: Option<CrashReport>) {
         let Some(CrashReport {
@@ -106,12 +106,12 @@ impl Catalog {
         self.reports.insert(namespace, name, digest);
     }
 
-    /// For a pod that this process has not filed before: how many of its container's deaths up to
+    /// For a pod that this process has not filed before: how many of its container's terminations up to
     /// `crash` no report has counted, and which report counted `crash` itself.
     pub fn uncounted(
         &self,
         namespace: &str,
-        subject: &Subject,
+        subject: &ReportSubject,
         crash: &Crash,
     ) -> (u32, Option<String>) {
         let reports = || self.about(namespace, subject);
@@ -142,7 +142,7 @@ impl Catalog {
         }
     }
 
-    pub fn room_for(&self, namespace: &str, subject: &Subject, now: Timestamp) -> Room {
+    pub fn room_for(&self, namespace: &str, subject: &ReportSubject, now: Timestamp) -> Room {
         let siblings = || self.about(namespace, subject);
         if siblings().count() >= MAX_PER_CONTAINER {
             // One-off errors make way for each other; the one that keeps coming back stays.
@@ -170,7 +170,7 @@ impl Catalog {
     fn about<'a>(
         &'a self,
         namespace: &'a str,
-        subject: &'a Subject,
+        subject: &'a ReportSubject,
     ) -> impl Iterator<Item = (&'a str, &'a Digest)> {
         self.reports
             .in_namespace(namespace)
@@ -178,8 +178,8 @@ impl Catalog {
     }
 }
 
-impl Store<Outline> for Catalog {
-    fn apply(&mut self, report: Outline, changes: &mut Vec<Change>) {
+impl Store<ReportSummary> for ReportCache {
+    fn apply(&mut self, report: ReportSummary, changes: &mut Vec<Change>) {
         let (namespace, name) = name_of(&report.metadata);
         let mut digest = report.status.unwrap_or_default();
         let created = report
@@ -193,7 +193,7 @@ impl Store<Outline> for Catalog {
         changes.push(Change::Report(namespace.into()));
     }
 
-    fn delete(&mut self, report: Outline, _: &mut Vec<Change>) {
+    fn delete(&mut self, report: ReportSummary, _: &mut Vec<Change>) {
         let (namespace, name) = name_of(&report.metadata);
         self.reports.remove(namespace, name);
     }

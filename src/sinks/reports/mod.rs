@@ -1,18 +1,18 @@
 //! CrashReports: one for each workload, container and fingerprint.
 
 mod catalog;
-mod filing;
 #[cfg(test)]
 mod tests;
+mod update;
 
 use std::collections::BTreeMap;
 
-pub use catalog::{Catalog, Outline, Room};
-pub use filing::{Crash, Filing, Subject};
+pub use catalog::{ReportCache, ReportSummary, Room};
 use kube::{
     Api, Client, ResourceExt,
     api::{DeleteParams, PostParams},
 };
+pub use update::{Crash, ReportSubject, ReportUpdate};
 
 use super::{name_prefix, send};
 use crate::{

@@ -9,8 +9,8 @@ use crate::{
     model::testing::{ago, now},
 };
 
-fn subject(workload: &str) -> Subject {
-    Subject {
+fn subject(workload: &str) -> ReportSubject {
+    ReportSubject {
         workload: Workload::new("Deployment", workload),
         container: Some("app".into()),
     }
@@ -42,19 +42,19 @@ fn crash(pod: &str, number: u32, seconds_ago: i64) -> Crash {
     }
 }
 
-fn filing(workload: &str, crashes: impl IntoIterator<Item = (Crash, u32)>) -> Filing {
-    let mut filing = Filing::new(subject(workload));
+fn update(workload: &str, crashes: impl IntoIterator<Item = (Crash, u32)>) -> ReportUpdate {
+    let mut update = ReportUpdate::new(subject(workload));
     for (crash, times) in crashes {
-        filing.add(crash, times, finding(), "before\nno space for acme".into());
+        update.add(crash, times, finding(), "before\nno space for acme".into());
     }
-    filing
+    update
 }
 
-fn catalog(filings: impl IntoIterator<Item = Filing>) -> Catalog {
-    let mut catalog = Catalog::default();
-    for (number, filing) in filings.into_iter().enumerate() {
+fn catalog(updates: impl IntoIterator<Item = ReportUpdate>) -> ReportCache {
+    let mut catalog = ReportCache::default();
+    for (number, update) in updates.into_iter().enumerate() {
         let mut report = CrashReport::new("", CrashReportSpec {});
-        report.status = filing.merge_into(None);
+        report.status = update.merge_into(None);
         catalog.note("shop", &format!("report-{number}"), Some(report));
     }
     catalog
@@ -62,7 +62,7 @@ fn catalog(filings: impl IntoIterator<Item = Filing>) -> Catalog {
 
 #[test]
 fn crashes_of_several_pods_add_up_once_however_often_they_are_merged() {
-    let filing = filing(
+    let update = update(
         "api",
         [
             (crash("a", 1, 50), 1),
@@ -71,7 +71,7 @@ fn crashes_of_several_pods_add_up_once_however_often_they_are_merged() {
             (crash("a", 3, 20), 1),
         ],
     );
-    let report = filing.merge_into(None).unwrap();
+    let report = update.merge_into(None).unwrap();
     assert_eq!(
         (report.count, report.first_seen, report.last_seen),
         (28, ago(50), ago(20))
@@ -81,14 +81,14 @@ fn crashes_of_several_pods_add_up_once_however_often_they_are_merged() {
         ("app:1", "app:3")
     );
     assert_eq!(report.pods, ["a", "b"]);
-    assert_eq!(filing.merge_into(Some(report.clone())), Some(report));
+    assert_eq!(update.merge_into(Some(report.clone())), Some(report));
 }
 
 #[test]
 fn a_restarted_operator_counts_only_what_no_report_has() {
     let catalog = catalog([
-        filing("api", [(crash("a", 3, 90), 3)]),
-        filing("api", [(crash("a", 5, 60), 2)]),
+        update("api", [(crash("a", 3, 90), 3)]),
+        update("api", [(crash("a", 5, 60), 2)]),
     ]);
     let uncounted = |crash| catalog.uncounted("shop", &subject("api"), &crash);
     assert_eq!(uncounted(crash("a", 5, 60)), (0, Some("report-1".into())));
@@ -104,7 +104,7 @@ fn a_restarted_operator_counts_only_what_no_report_has() {
 #[test]
 fn pods_that_dropped_off_the_books_are_not_counted_again() {
     let crashes = (0..100).map(|pod| (crash(&pod.to_string(), 7, 1000 - pod), 7));
-    let catalog = catalog([filing("api", crashes)]);
+    let catalog = catalog([update("api", crashes)]);
     assert_eq!(
         catalog
             .uncounted("shop", &subject("api"), &crash("0", 7, 1000))
@@ -121,7 +121,7 @@ fn pods_that_dropped_off_the_books_are_not_counted_again() {
 
 #[test]
 fn a_retracted_crash_leaves_its_report() {
-    let mut two = filing("api", [(crash("a", 1, 50), 1), (crash("b", 1, 40), 1)]);
+    let mut two = update("api", [(crash("a", 1, 50), 1), (crash("b", 1, 40), 1)]);
     two.retract(&crash("a", 1, 50));
     two.retract(&crash("a", 1, 50));
     assert_eq!(two.merge_into(None).unwrap().count, 1);
@@ -131,9 +131,9 @@ fn a_retracted_crash_leaves_its_report() {
 
 #[test]
 fn a_container_that_fails_differently_each_time_displaces_only_its_own_one_offs() {
-    let frequent = filing("api", [(crash("a", 9, 900), 9)]);
+    let frequent = update("api", [(crash("a", 9, 900), 9)]);
     let one_offs =
-        (1..MAX_PER_CONTAINER as i64).map(|n| filing("api", [(crash("a", 1, 100 - n), 1)]));
+        (1..MAX_PER_CONTAINER as i64).map(|n| update("api", [(crash("a", 1, 100 - n), 1)]));
     let catalog = catalog([frequent].into_iter().chain(one_offs));
     let room = |workload| catalog.room_for("shop", &subject(workload), now());
     assert_eq!(room("api"), Room::InPlaceOf("report-1".into(), "container"));
@@ -142,9 +142,9 @@ fn a_container_that_fails_differently_each_time_displaces_only_its_own_one_offs(
 
 #[test]
 fn a_full_namespace_gives_up_only_quiet_reports() {
-    let filings = (0..MAX_PER_NAMESPACE as i64)
-        .map(|n| filing(&n.to_string(), [(crash("a", 1, 600 - n), 1)]));
-    let catalog = catalog(filings);
+    let updates = (0..MAX_PER_NAMESPACE as i64)
+        .map(|n| update(&n.to_string(), [(crash("a", 1, 600 - n), 1)]));
+    let catalog = catalog(updates);
     assert_eq!(catalog.room_for("shop", &subject("api"), now()), Room::Full);
     assert_eq!(
         catalog.room_for("shop", &subject("api"), ago(-3000)),
@@ -154,7 +154,7 @@ fn a_full_namespace_gives_up_only_quiet_reports() {
 
 #[test]
 fn scrubbing_a_stored_report_leaves_no_forbidden_text() {
-    let stored = json!(filing("api", [(crash("a", 1, 50), 1)]).merge_into(None));
+    let stored = json!(update("api", [(crash("a", 1, 50), 1)]).merge_into(None));
     for spec in [
         json!({"report": {"evidence": "None"}}),
         json!({"redact": ["acme"]}),
@@ -177,7 +177,7 @@ fn any_workload_name_gives_a_valid_report_name_and_labels() {
     for name in ["My_Dag.v2", "_", &"long-".repeat(50)] {
         let report = subject(name).report_name(&finding());
         assert!(valid.is_match(&report), "{report}");
-        let status = filing(name, [(crash("a", 1, 50), 1)])
+        let status = update(name, [(crash("a", 1, 50), 1)])
             .merge_into(None)
             .unwrap();
         assert!(
@@ -190,11 +190,11 @@ fn any_workload_name_gives_a_valid_report_name_and_labels() {
 
 #[test]
 fn another_installs_report_gains_counts_and_loses_nothing() {
-    let mut theirs = filing("api", [(crash("a", 1, 90), 1)])
+    let mut theirs = update("api", [(crash("a", 1, 90), 1)])
         .merge_into(None)
         .unwrap();
     theirs.excerpt.clear();
-    let mut ours = filing("api", [(crash("b", 2, 10), 2)]);
+    let mut ours = update("api", [(crash("b", 2, 10), 2)]);
     ours.retract(&crash("a", 1, 90));
     let report = ours.count_into(ours.count_into(theirs));
     assert_eq!((report.count, report.excerpt.as_str()), (3, ""));

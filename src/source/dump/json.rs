@@ -15,7 +15,7 @@ pub fn read_value(source: &mut Source<'_>, loader: &mut Loader) -> Result<(), Fa
     let position = source.position;
     let first_line = position.line();
     position.start_object();
-    let mut reading = Reading {
+    let mut reading = LogDiagnosis {
         loader,
         position,
         list_kind: None,
@@ -42,7 +42,7 @@ pub fn read_value(source: &mut Source<'_>, loader: &mut Loader) -> Result<(), Fa
     }
 }
 
-struct Reading<'a> {
+struct LogDiagnosis<'a> {
     loader: &'a mut Loader,
     position: &'a Position,
     list_kind: Option<String>,
@@ -50,7 +50,7 @@ struct Reading<'a> {
     fault: Option<Fault>,
 }
 
-impl<'de> Visitor<'de> for &mut Reading<'_> {
+impl<'de> Visitor<'de> for &mut LogDiagnosis<'_> {
     /// An object's fields other than its items.
     type Value = Option<Map<String, Value>>;
 
@@ -90,7 +90,7 @@ impl<'de> Visitor<'de> for &mut Reading<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Reading<'_> {
+impl<'de> DeserializeSeed<'de> for &mut LogDiagnosis<'_> {
     type Value = Option<Map<String, Value>>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {

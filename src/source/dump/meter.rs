@@ -9,16 +9,16 @@ const MEGABYTE: usize = 1_000_000;
 
 pub struct Meter<'a> {
     bytes: Cell<usize>,
-    tell: &'a dyn Fn(usize),
+    emit: &'a dyn Fn(usize),
 }
 
 struct Metered<'a, R>(R, &'a Meter<'a>);
 
 impl<'a> Meter<'a> {
-    pub fn new(tell: &'a dyn Fn(usize)) -> Self {
+    pub fn new(emit: &'a dyn Fn(usize)) -> Self {
         Self {
             bytes: Cell::new(0),
-            tell,
+            emit,
         }
     }
 
@@ -30,10 +30,10 @@ impl<'a> Meter<'a> {
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.0.read(buffer)?;
-        let Meter { bytes, tell } = self.1;
+        let Meter { bytes, emit } = self.1;
         let before = bytes.replace(bytes.get().saturating_add(length));
         if before / MEGABYTE < bytes.get() / MEGABYTE {
-            tell(bytes.get() / MEGABYTE);
+            emit(bytes.get() / MEGABYTE);
         }
         Ok(length)
     }

@@ -25,7 +25,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::snapshot::Snapshot;
 use crate::{
     logs::Tail,
-    model::{Death, LogGap},
+    model::{LogGap, Termination},
 };
 use meter::Meter;
 use objects::Loader;
@@ -62,8 +62,13 @@ type LogKey = [String; 3];
 pub struct SavedLogs(HashMap<LogKey, Vec<u8>>);
 
 impl SavedLogs {
-    pub fn of(&self, death: &Death<'_>) -> Result<&[u8], LogGap> {
-        let key = [death.pod.namespace(), death.pod.name(), death.name()].map(str::to_owned);
+    pub fn of(&self, termination: &Termination<'_>) -> Result<&[u8], LogGap> {
+        let key = [
+            termination.pod.namespace(),
+            termination.pod.name(),
+            termination.name(),
+        ]
+        .map(str::to_owned);
         let log = self.0.get(&key).ok_or(LogGap::NotSaved)?;
         let is_error = LOG_ERRORS
             .iter()

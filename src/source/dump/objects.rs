@@ -146,19 +146,21 @@ impl Loader {
     }
 
     pub fn is_healthy(&self, namespace: &str, pod: &str) -> bool {
-        let pods = &self.snapshot.index.pods;
+        let pods = &self.snapshot.cache.pods;
         pods.key(namespace, pod)
-            .is_some_and(|key| pods.suspect(&key).is_none())
+            .is_some_and(|key| pods.tracked(&key).is_none())
     }
 
     /// A dump has a container's current log, which is a dead instance's unless it runs again.
     pub fn wants_log(&self, [namespace, pod, container]: &LogKey) -> bool {
-        let pods = &self.snapshot.index.pods;
-        let suspect = pods.key(namespace, pod).and_then(|key| pods.suspect(&key));
-        let mut deaths = suspect
+        let pods = &self.snapshot.cache.pods;
+        let tracked = pods.key(namespace, pod).and_then(|key| pods.tracked(&key));
+        let mut terminations = tracked
             .into_iter()
-            .flat_map(|suspect| suspect.pod.terminations());
-        deaths.any(|death| death.name() == container && death.status.state.running.is_none())
+            .flat_map(|tracked| tracked.pod.terminations());
+        terminations.any(|termination| {
+            termination.name() == container && termination.status.state.running.is_none()
+        })
     }
 
     pub fn finish(mut self) -> Result<(Snapshot, SavedLogs)> {
@@ -172,7 +174,7 @@ impl Loader {
             snapshot
                 .incomplete
                 .push(format!("pods: the dump holds none; {HOW_TO_DUMP}"));
-        } else if !has("Event") && snapshot.index.pods.suspects().next().is_some() {
+        } else if !has("Event") && snapshot.cache.pods.all_tracked().next().is_some() {
             snapshot
                 .incomplete
                 .push("events: the dump holds none".to_owned());
@@ -191,13 +193,13 @@ impl Loader {
         }
         // A dump doesn't say whether it was made with -A.
         let namespaces: BTreeSet<_> = snapshot
-            .index
+            .cache
             .pods
             .records
             .names()
             .map(|(namespace, _)| namespace)
             .collect();
-        snapshot.index.has_every_pod = namespaces.len() > 1;
+        snapshot.cache.has_every_pod = namespaces.len() > 1;
         Ok((self.snapshot, self.logs))
     }
 }

@@ -61,7 +61,7 @@ fn a_childs_oom_kill_gives_way_to_what_ended_the_container() {
     let probed = |code, age| {
         oom(code)
             .with_liveness()
-            .notes([note("Killing", LIVENESS_KILL, age)])
+            .events([event("Killing", LIVENESS_KILL, age)])
     };
     for (scene, reason) in [
         (probed(0, 11), Reason::LivenessProbeFailed),
@@ -84,7 +84,7 @@ fn a_childs_oom_kill_gives_way_to_what_ended_the_container() {
     );
 
     let edit = "Container app definition changed, will be restarted";
-    assert_eq!(oom(143).notes([note("Killing", edit, 11)]).reasons(), []);
+    assert_eq!(oom(143).events([event("Killing", edit, 11)]).reasons(), []);
     assert_eq!(
         oom(0).set("/spec/restartPolicy", json!("Never")).reasons(),
         []
@@ -109,9 +109,9 @@ fn a_childs_oom_kill_is_the_cause_of_an_exit_that_has_no_other() {
 fn exit_255_is_a_reboot_only_with_a_second_sign() {
     let after_a_day = || ended(255, DAY, 60);
     let alone = || Scene::new(3, running(30), after_a_day()).log(Ok("serving\n"));
-    let sandbox = |age| [note("SandboxChanged", "Pod sandbox changed", age)];
+    let sandbox = |age| [event("SandboxChanged", "Pod sandbox changed", age)];
     for scene in [
-        alone().notes(sandbox(50)),
+        alone().events(sandbox(50)),
         alone().with_condition("PodReadyToStartContainers", "True", 35),
         alone().with_helper(running(30), after_a_day()),
     ] {
@@ -126,11 +126,11 @@ fn exit_255_is_a_reboot_only_with_a_second_sign() {
     let looping = || Scene::new(3, running(30), at_start()).log(Ok("serving\n"));
     for scene in [
         alone(),
-        alone().notes(sandbox(3000)),
+        alone().events(sandbox(3000)),
         alone().with_condition("PodReadyToStartContainers", "True", DAY),
         alone().with_helper(running(DAY), json!({})),
         alone().with_helper(running(3000), ended(255, DAY, 3000)),
-        looping().notes(sandbox(62)),
+        looping().events(sandbox(62)),
         looping().with_condition("PodReadyToStartContainers", "True", 60),
         looping().with_helper(running(30), at_start()),
         Scene::dead(255)
@@ -193,7 +193,7 @@ fn a_containers_own_policy_and_rules_say_whether_it_restarts() {
             .set("/status/initContainerStatuses", status);
         pod(scene.pod)
             .terminations()
-            .any(|death| death.name() == "proxy")
+            .any(|termination| termination.name() == "proxy")
     };
     assert!(sidecar_died("Never", "Always"));
     assert!(!sidecar_died("Always", "Never"));

@@ -4,23 +4,23 @@ use k8s_openapi::api::core::v1::{NodeSelectorRequirement, NodeSelectorTerm, Tole
 
 use super::verdict::Obstacle;
 use crate::{
-    diagnose::pending::Surroundings,
-    model::{Footprint, NodeFacts, Pod, Port, Taint, Tenant},
+    diagnose::pending::ClusterView,
+    model::{NodeFacts, PlacedPod, Pod, PodRequests, Port, Taint},
 };
 
 /// One pod, to be tried on nodes.
 pub struct Fit<'a> {
     pub pod: &'a Pod,
-    pub footprint: Footprint,
-    pub around: &'a Surroundings<'a>,
+    pub pod_requests: PodRequests,
+    pub cluster: &'a ClusterView<'a>,
 }
 
 impl<'a> Fit<'a> {
-    pub fn new(pod: &'a Pod, around: &'a Surroundings<'a>) -> Self {
+    pub fn new(pod: &'a Pod, cluster: &'a ClusterView<'a>) -> Self {
         Self {
             pod,
-            footprint: Footprint::of(pod),
-            around,
+            pod_requests: PodRequests::of(pod),
+            cluster,
         }
     }
 
@@ -59,7 +59,7 @@ impl<'a> Fit<'a> {
             let mut taints = self.untolerated(node);
             node.is_cordoned || taints.any(|taint| Taint::marks_control_plane(&taint.key))
         };
-        let workers = || self.around.each_node().filter(|it| !it.is_control_plane());
+        let workers = || self.cluster.each_node().filter(|it| !it.is_control_plane());
         let singles_it_out = |wanted: &NodeSelectorRequirement| {
             ["In", "Exists"].contains(&wanted.operator.as_str())
                 && !describes_the_machine(&wanted.key)
@@ -92,8 +92,8 @@ impl<'a> Fit<'a> {
     }
 
     pub fn reaches_volumes(&self, node: &NodeFacts) -> bool {
-        let claims = self.around.claims.iter();
-        let mut volumes = claims.filter_map(|claim| self.around.volume_of(claim));
+        let claims = self.cluster.claims.iter();
+        let mut volumes = claims.filter_map(|claim| self.cluster.volume_of(claim));
         volumes.all(|volume| meets_any(&volume.node_terms, node))
     }
 
@@ -124,25 +124,25 @@ impl<'a> Fit<'a> {
     }
 
     /// Each of the pod's host ports that is taken on the node, and by whom.
-    pub fn port_holders(&self, node: &NodeFacts) -> impl Iterator<Item = (&Port, &'a Tenant)> {
-        let tenants = self.around.tenants(&node.name);
-        self.footprint.host_ports.iter().flat_map(move |port| {
-            let holds = move |tenant: &&Tenant| {
-                tenant
-                    .footprint
+    pub fn port_holders(&self, node: &NodeFacts) -> impl Iterator<Item = (&Port, &'a PlacedPod)> {
+        let placed_pods = self.cluster.placed_pods(&node.name);
+        self.pod_requests.host_ports.iter().flat_map(move |port| {
+            let holds = move |placed: &&PlacedPod| {
+                placed
+                    .pod_requests
                     .host_ports
                     .iter()
                     .any(|held| held.clashes_with(port))
             };
-            tenants
+            placed_pods
                 .iter()
                 .filter(holds)
-                .map(move |tenant| (port, tenant))
+                .map(move |placed| (port, placed))
         })
     }
 
     pub fn requests(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.footprint
+        self.pod_requests
             .requests
             .iter()
             .filter(|(_, amount)| *amount > 0)
@@ -158,7 +158,7 @@ impl<'a> Fit<'a> {
 
     pub fn free(&self, node: &NodeFacts, resource: &str) -> i64 {
         let taken = self
-            .around
+            .cluster
             .load(&node.name)
             .map_or(0, |load| load.requested.get(resource));
         node.allocatable.get(resource).saturating_sub(taken).max(0)

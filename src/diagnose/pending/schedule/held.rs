@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     api::{Confidence, Reason},
-    diagnose::pending::{Draft, Inquiry, scheduling_time},
+    diagnose::pending::{Draft, PendingCheck, scheduling_time},
     model::{Pod, after},
 };
 
@@ -15,34 +15,34 @@ const AWAITS_DEVICE: &str = "BindingConditionsPending";
 
 const OVERDUE: &str = "The scheduler should have bound the pod or given a verdict by now. Check that it is running, and read its log for the plugin that waits: for a gang, a volume or a device.";
 
-pub fn reason(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
-    binding(pod, since, inquiry).or_else(|| gang(pod))
+pub fn reason(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Option<Draft> {
+    binding(pod, since, check).or_else(|| gang(pod))
 }
 
 /// A refusal stays in the status until the binding, also once a later attempt has found a node.
-pub fn outdates_verdict(pod: &Pod, inquiry: &Inquiry<'_>) -> bool {
+pub fn outdates_verdict(pod: &Pod, check: &PendingCheck<'_>) -> bool {
     let latest =
-        inquiry.latest(|note| [AWAITS_DEVICE, "FailedScheduling"].contains(&&*note.reason));
-    latest.is_some_and(|note| {
-        note.reason == AWAITS_DEVICE
-            && Some(note.last) > scheduling_time(pod)
-            && inquiry.now < after(note.last, LONGEST_BINDING)
+        check.latest(|event| [AWAITS_DEVICE, "FailedScheduling"].contains(&&*event.reason));
+    latest.is_some_and(|event| {
+        event.reason == AWAITS_DEVICE
+            && Some(event.last) > scheduling_time(pod)
+            && check.now < after(event.last, LONGEST_BINDING)
     })
 }
 
 /// The scheduler nominates the pod before a binding that may take long (KEP-5278).
-fn binding(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
+fn binding(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Option<Draft> {
     let nominated = pod.status.nominated_node_name.as_deref();
     let nominated = nominated.filter(|node| !node.is_empty());
-    let device = inquiry.latest(|note| note.reason == AWAITS_DEVICE);
+    let device = check.latest(|event| event.reason == AWAITS_DEVICE);
     if nominated.is_none() && device.is_none() {
         return None;
     }
     let node = nominated.unwrap_or("a node");
-    let began = (inquiry.around.milestones.preemption_moved)
-        .max(device.map(|note| note.last))
+    let began = (check.cluster.milestones.preemption_moved)
+        .max(device.map(|event| event.last))
         .unwrap_or(since);
-    let draft = if inquiry.is_before(after(began, LONGEST_BINDING)) {
+    let draft = if check.is_before(after(began, LONGEST_BINDING)) {
         let awaited = match device {
             Some(_) => "its device is ready",
             None if pod.spec.scheduling_group.is_some() => "its pod group has room",
@@ -56,7 +56,7 @@ fn binding(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Dra
             .advise(OVERDUE)
             .at_most(Confidence::Medium)
     };
-    let draft = draft.quote_all(device.map(|note| &note.message));
+    let draft = draft.quote_all(device.map(|event| &event.message));
     Some(draft.quote_all(nominated.map(|node| format!("nominatedNodeName: {node}"))))
 }
 

@@ -18,7 +18,7 @@ use scale_up::ScaleUp;
 use verdict::{Obstacle, Verdict, is_reserving};
 
 use super::{
-    Draft, Inquiry, scheduling_time, storage, unseen,
+    Draft, PendingCheck, scheduling_time, storage, unseen,
     words::{gist, list},
 };
 use crate::{
@@ -30,7 +30,7 @@ use crate::{
 const FIRST_LOOK: SignedDuration = SignedDuration::from_secs(20);
 const DEFAULT_SCHEDULER: &str = "default-scheduler";
 
-pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
+pub(super) fn diagnose(pod: &Pod, check: &mut PendingCheck<'_>) {
     if !pod.spec.scheduling_gates.is_empty() {
         let gates = list(pod.spec.scheduling_gates.iter().map(|gate| &gate.name));
         let draft = Draft::new(
@@ -38,29 +38,29 @@ pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
             format!("Held by the scheduling gate {gates}"),
             &[&gates],
         );
-        return inquiry.report(draft, None, pod.created().unwrap_or(inquiry.now));
+        return check.report(draft, None, pod.created().unwrap_or(check.now));
     }
     // Only the last finding knows that the pod was stuck before a late scheduler's verdict or,
     // after a restart, when it was ungated.
-    let known = inquiry
+    let known = check
         .known(None)
         .filter(|known| known.symptom == Some(Symptom::Pending));
     let since = known
         .and_then(|known| known.since)
         .or(scheduling_time(pod))
-        .max(inquiry.around.milestones.ungated)
-        .unwrap_or(inquiry.now);
+        .max(check.cluster.milestones.ungated)
+        .unwrap_or(check.now);
 
-    let verdict = last_verdict(pod, inquiry).filter(|_| !held::outdates_verdict(pod, inquiry));
+    let verdict = last_verdict(pod, check).filter(|_| !held::outdates_verdict(pod, check));
     let verdict = verdict.map(Verdict::parse);
-    let draft = match (storage::blocker(pod, verdict.as_ref(), inquiry), &verdict) {
+    let draft = match (storage::blocker(pod, verdict.as_ref(), check), &verdict) {
         (Some(draft), _) => draft,
-        (None, Some(verdict)) => return diagnose_refusal(pod, verdict, since, inquiry),
-        (None, None) if is_in_the_queue(pod, since, inquiry) => return,
-        (None, None) => unanswered(pod, since, inquiry),
+        (None, Some(verdict)) => return diagnose_refusal(pod, verdict, since, check),
+        (None, None) if is_in_the_queue(pod, since, check) => return,
+        (None, None) => unanswered(pod, since, check),
     };
-    if !inquiry.is_early(since) {
-        inquiry.report(
+    if !check.is_early(since) {
+        check.report(
             draft.quote_all(verdict.map(|verdict| verdict.message)),
             None,
             since,
@@ -68,13 +68,13 @@ pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
     }
 }
 
-fn last_verdict<'a>(pod: &'a Pod, inquiry: &Inquiry<'a>) -> Option<&'a str> {
+fn last_verdict<'a>(pod: &'a Pod, check: &PendingCheck<'a>) -> Option<&'a str> {
     let condition = pod.status.condition("PodScheduled");
     let refusal =
         condition.filter(|found| found.status == "False" && found.reason != "SchedulingGated");
     // The condition holds the whole message. The Event is cut, but some schedulers write no other.
     let event =
-        inquiry.latest(|note| note.reason == "FailedScheduling" && !scale_up::is_refusal(note));
+        check.latest(|event| event.reason == "FailedScheduling" && !scale_up::is_refusal(event));
     match (refusal, event) {
         (Some(refusal), Some(event)) if refusal.message.is_empty() => Some(&event.message),
         (Some(refusal), _) => Some(&refusal.message),
@@ -89,14 +89,14 @@ fn scheduler_of(pod: &Pod) -> &str {
 
 /// A busy scheduler is not a dead one, however short `pending.after` is. On demand there is no
 /// waiting: a dump's clock can stand at the pod's creation.
-fn is_in_the_queue(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> bool {
+fn is_in_the_queue(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> bool {
     scheduler_of(pod) == DEFAULT_SCHEDULER
-        && !inquiry.policy.pending_after.is_zero()
-        && inquiry.is_before(after(since, FIRST_LOOK))
+        && !check.policy.pending_after.is_zero()
+        && check.is_before(after(since, FIRST_LOOK))
 }
 
-fn unanswered(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Draft {
-    if let Some(held) = held::reason(pod, since, inquiry) {
+fn unanswered(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Draft {
+    if let Some(held) = held::reason(pod, since, check) {
         return held;
     }
     // The scheduler holds such a pod back without a word until its ResourceClaims exist.
@@ -105,9 +105,9 @@ fn unanswered(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Draft {
         let summary = format!(
             "The scheduler has not tried the pod, as happens while the ResourceClaim for {names} doesn't exist"
         );
-        let failure = inquiry.latest(|note| note.reason == "FailedResourceClaimCreation");
+        let failure = check.latest(|event| event.reason == "FailedResourceClaimCreation");
         return Draft::new(Reason::ResourceClaimUnavailable, summary, &[&names])
-            .quote_all(failure.map(|note| &note.message))
+            .quote_all(failure.map(|event| &event.message))
             .at_most(if failure.is_some() {
                 Confidence::High
             } else {
@@ -116,11 +116,11 @@ fn unanswered(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Draft {
     }
     let scheduler = scheduler_of(pod);
     let summary = format!("No scheduler has looked at the pod; its schedulerName is {scheduler}");
-    let is_new = inquiry.is_before(after(since, FIRST_LOOK));
+    let is_new = check.is_before(after(since, FIRST_LOOK));
     // The scheduler is just as silent while it waits for a volume to be provisioned.
-    let may_be_provisioning = inquiry.around.claims.len() < pod.claims().count();
+    let may_be_provisioning = check.cluster.claims.len() < pod.claims().count();
     if may_be_provisioning {
-        inquiry.lacks(unseen::CLAIMS);
+        check.lacks(unseen::CLAIMS);
     }
     Draft::new(Reason::SchedulerNotResponding, summary, &[scheduler])
         .quote("the pod has neither a node nor a scheduler's verdict")
@@ -132,37 +132,42 @@ fn unanswered(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Draft {
 }
 
 /// For a pod that the scheduler tried on the nodes, in vain.
-fn diagnose_refusal(pod: &Pod, verdict: &Verdict<'_>, since: Timestamp, inquiry: &mut Inquiry<'_>) {
-    let preemption = preemption::progress(pod, since, inquiry);
+fn diagnose_refusal(
+    pod: &Pod,
+    verdict: &Verdict<'_>,
+    since: Timestamp,
+    check: &mut PendingCheck<'_>,
+) {
+    let preemption = preemption::progress(pod, since, check);
     if let Preemption::UnderWay(draft) = preemption {
-        return inquiry.report(draft.quote(verdict.message), None, since);
+        return check.report(draft.quote(verdict.message), None, since);
     }
-    let scale_up = scale_up::progress(inquiry);
+    let scale_up = scale_up::progress(check);
     if let ScaleUp::UnderWay(draft, announced) = scale_up {
-        return inquiry.report(draft.quote(verdict.message), None, announced);
+        return check.report(draft.quote(verdict.message), None, announced);
     }
-    if inquiry.is_early(since) {
+    if check.is_early(since) {
         return;
     }
-    let fit = Fit::new(pod, inquiry.around);
-    let cause = cause(&fit, verdict, inquiry);
+    let fit = Fit::new(pod, check.cluster);
+    let cause = cause(&fit, verdict, check);
     let draft = match (preemption, scale_up) {
         (Preemption::Stuck(delay), _) => preemption::stuck(&delay, &cause),
-        (_, ScaleUp::Overdue) => scale_up::overdue(&cause, inquiry),
+        (_, ScaleUp::Overdue) => scale_up::overdue(&cause, check),
         _ => cause,
     };
-    let refusal = inquiry
+    let refusal = check
         .latest(scale_up::is_refusal)
-        .map(|note| &note.message);
-    inquiry.report(draft.quote(verdict.message).quote_all(refusal), None, since);
+        .map(|event| &event.message);
+    check.report(draft.quote(verdict.message).quote_all(refusal), None, since);
 }
 
-fn cause(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<'_>) -> Draft {
+fn cause(fit: &Fit<'_>, verdict: &Verdict<'_>, check: &mut PendingCheck<'_>) -> Draft {
     let stated = verdict.obstacle();
     let is_checkable = (Obstacle::Cordon..=Obstacle::Resources).contains(&stated)
         || stated == Obstacle::VolumeNode;
-    if is_checkable && fit.around.nodes.is_none() {
-        inquiry.lacks(unseen::NODES);
+    if is_checkable && fit.cluster.nodes.is_none() {
+        check.lacks(unseen::NODES);
     }
     let checked = if is_checkable {
         obstacle_where_meant(fit, verdict, stated)
@@ -179,22 +184,22 @@ fn cause(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<'_>) -> Dra
         Obstacle::Taint => placement::tainted(fit, verdict),
         Obstacle::NodeAffinity => placement::unselected(fit, verdict),
         Obstacle::HostPort => neighbours::port_taken(fit),
-        Obstacle::Resources => resources::insufficient(fit, verdict, inquiry),
+        Obstacle::Resources => resources::insufficient(fit, verdict, check),
         Obstacle::Spread => neighbours::spread(fit.pod, verdict),
         Obstacle::PodAffinity => neighbours::affinity(fit.pod, verdict),
-        Obstacle::Devices => no_devices(fit.pod, verdict, inquiry),
+        Obstacle::Devices => no_devices(fit.pod, verdict, check),
         Obstacle::Other => {
             let said = verdict
                 .of(Obstacle::Other)
                 .next()
                 .map_or("", |clause| clause.text);
-            let summary = match gist(said, inquiry.policy).as_str() {
+            let summary = match gist(said, check.policy).as_str() {
                 "" => "The scheduler can't place the pod, and doesn't say why".to_owned(),
                 said => format!("The scheduler can't place the pod: {said}"),
             };
             Draft::new(Reason::Unschedulable, summary, &[]).at_most(Confidence::Low)
         }
-        about_storage => storage::as_stated(about_storage, fit, verdict, inquiry),
+        about_storage => storage::as_stated(about_storage, fit, verdict, check),
     }
 }
 
@@ -207,7 +212,10 @@ fn obstacle_where_meant(
     verdict: &Verdict<'_>,
     stated: Obstacle,
 ) -> Option<Obstacle> {
-    let meant = fit.around.each_node().filter(|node| fit.is_meant_for(node));
+    let meant = fit
+        .cluster
+        .each_node()
+        .filter(|node| fit.is_meant_for(node));
     let stops = meant.map(|node| {
         let is_ordinary = !fit.untolerated(node).any(|taint| is_reserving(&taint.key));
         Some((is_ordinary, fit.obstacle(node)?))
@@ -227,7 +235,7 @@ fn obstacle_where_meant(
     (outranks && verdict.has(obstacle)).then_some(obstacle)
 }
 
-fn no_devices(pod: &Pod, verdict: &Verdict<'_>, inquiry: &Inquiry<'_>) -> Draft {
+fn no_devices(pod: &Pod, verdict: &Verdict<'_>, check: &PendingCheck<'_>) -> Draft {
     let names = list(pod.spec.resource_claims.iter().map(|claim| &claim.name));
     let said = verdict
         .of(Obstacle::Devices)
@@ -237,7 +245,7 @@ fn no_devices(pod: &Pod, verdict: &Verdict<'_>, inquiry: &Inquiry<'_>) -> Draft 
     let summary = format!(
         "{} can't be met: {}",
         subject.trim_end(),
-        gist(said, inquiry.policy)
+        gist(said, check.policy)
     );
     Draft::new(Reason::ResourceClaimUnavailable, summary, &[&names])
 }

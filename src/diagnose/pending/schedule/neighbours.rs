@@ -21,9 +21,9 @@ const LACKS_LABEL: &str =
 
 pub fn port_taken(fit: &Fit<'_>) -> Draft {
     let show = |port: &Port| format!("{}/{}", port.host_port, port.protocol());
-    let wanted = list(fit.footprint.host_ports.iter().map(show));
+    let wanted = list(fit.pod_requests.host_ports.iter().map(show));
     let nodes = fit
-        .around
+        .cluster
         .each_node()
         .filter(|node| fit.obstacle(node) == Some(Obstacle::HostPort));
     let clashes: Vec<_> = nodes

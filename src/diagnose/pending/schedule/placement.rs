@@ -29,7 +29,7 @@ const AILING: &str = "The taint marks a node that is unhealthy or not yet set up
 /// The nodes that the pod was meant for and that `obstacle` stops it on.
 fn stopped_by<'a>(fit: &Fit<'a>, obstacle: Obstacle) -> Vec<&'a NodeFacts> {
     let stops = |node: &&NodeFacts| fit.is_meant_for(node) && fit.obstacle(node) == Some(obstacle);
-    fit.around.each_node().filter(stops).collect()
+    fit.cluster.each_node().filter(stops).collect()
 }
 
 pub fn cordoned(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
@@ -126,11 +126,15 @@ pub fn unselected(fit: &Fit<'_>, verdict: &Verdict<'_>) -> Draft {
         wanted.join(" and ")
     };
 
-    let mut set_aside = fit.around.each_node().filter(|node| fit.is_set_aside(node));
+    let mut set_aside = fit
+        .cluster
+        .each_node()
+        .filter(|node| fit.is_set_aside(node));
     let only_workers = set_aside.any(|node| fit.selects(node));
     let kind = if only_workers { "worker node" } else { "node" };
-    let nodes = || (fit.around.each_node()).filter(|node| !only_workers || !fit.is_set_aside(node));
-    if fit.around.nodes.is_none() || nodes().any(|node| fit.selects(node)) {
+    let nodes =
+        || (fit.cluster.each_node()).filter(|node| !only_workers || !fit.is_set_aside(node));
+    if fit.cluster.nodes.is_none() || nodes().any(|node| fit.selects(node)) {
         let may_hide_a_match = verdict.has(Obstacle::Taint) || verdict.has(Obstacle::Cordon);
         let confidence = if may_hide_a_match {
             Confidence::Medium

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     api::{Confidence, Reason},
-    diagnose::pending::{Draft, Inquiry, unseen, words::pods},
+    diagnose::pending::{Draft, PendingCheck, unseen, words::pods},
     model::{Pod, after},
 };
 
@@ -23,7 +23,7 @@ pub enum Preemption {
     Stuck(String),
 }
 
-pub fn progress(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Preemption {
+pub fn progress(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Preemption {
     let Some(node) = pod
         .status
         .nominated_node_name
@@ -32,20 +32,20 @@ pub fn progress(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Preem
     else {
         return Preemption::None;
     };
-    let around = inquiry.around;
+    let cluster = check.cluster;
     let waiting = |summary: String, traits: &[&str]| {
         Draft::new(Reason::AwaitingPreemption, summary, traits)
             .quote(format!("nominatedNodeName: {node}"))
     };
     let victims = || {
-        let tenants = around.tenants(node).iter();
-        tenants.filter(|tenant| {
-            tenant.due_to_end.is_some() && tenant.footprint.priority < pod.spec.priority
+        let placed_pods = cluster.placed_pods(node).iter();
+        placed_pods.filter(|placed| {
+            placed.due_to_end.is_some() && placed.pod_requests.priority < pod.spec.priority
         })
     };
     if let Some(due) = victims().filter_map(|victim| victim.due_to_end).max() {
         let who = pods(victims(), pod.namespace());
-        return if inquiry.is_before(after(due, SLACK)) {
+        return if check.is_before(after(due, SLACK)) {
             let summary = format!("Nominated to {node}, and waiting for {who} to terminate");
             Preemption::UnderWay(waiting(summary, &[]).into())
         } else {
@@ -54,19 +54,19 @@ pub fn progress(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Preem
     }
 
     // The victims are deleted a moment after the nomination, and gone a moment before the binding.
-    let known = inquiry
+    let known = check
         .known(None)
         .filter(|known| known.reason == Reason::AwaitingPreemption);
-    let (patience, draft) = if around.has_every_pod {
+    let (patience, draft) = if cluster.has_every_pod {
         (SLACK, known.map(Draft::recalled))
     } else {
-        inquiry.lacks(unseen::PODS);
+        check.lacks(unseen::PODS);
         let summary = format!("Nominated to {node}, where lower-priority pods are to make way");
         let unseen = waiting(summary, &["victims unseen"]).at_most(Confidence::Medium);
         (BLIND_WAIT, Some(known.map_or(unseen, Draft::recalled)))
     };
-    let moved = around.milestones.preemption_moved.unwrap_or(since);
-    let draft = draft.filter(|_| inquiry.is_before(after(moved, patience)));
+    let moved = cluster.milestones.preemption_moved.unwrap_or(since);
+    let draft = draft.filter(|_| check.is_before(after(moved, patience)));
     draft.map_or(Preemption::None, |draft| Preemption::UnderWay(draft.into()))
 }
 

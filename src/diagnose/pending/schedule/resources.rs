@@ -7,7 +7,7 @@ use super::{
 use crate::{
     api::Reason,
     diagnose::pending::{
-        Draft, Inquiry, unseen,
+        Draft, PendingCheck, unseen,
         words::{count, list},
     },
     model::{NodeFacts, PODS, show_amount},
@@ -20,7 +20,7 @@ const TOO_SMALL: &str = "Lower the pod's requests or add a larger node. DaemonSe
 const SCATTERED: &str = "Lower the pod's requests, move smaller pods off the nearest node, or add a node. With a higher PriorityClass the scheduler makes the room itself.";
 const NO_SLOTS: &str = "Add a node, remove pods, or raise the kubelet's maxPods. Some network plugins tie that limit to the machine's size.";
 
-pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<'_>) -> Draft {
+pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, check: &mut PendingCheck<'_>) -> Draft {
     let mut blamed: Vec<&str> = verdict
         .of(Obstacle::Resources)
         .filter_map(Clause::resource)
@@ -33,10 +33,10 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
             .map(|(resource, amount)| quantity(resource, amount)),
     );
     let draft = |summary: String| Draft::new(Reason::InsufficientResources, summary, &[&asked]);
-    let need = |resource: &str| fit.footprint.requests.get(resource);
+    let need = |resource: &str| fit.pod_requests.requests.get(resource);
 
     let nodes: Vec<&NodeFacts> = fit
-        .around
+        .cluster
         .each_node()
         .filter(|node| {
             fit.obstacle(node)
@@ -44,7 +44,7 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
         })
         .filter(|node| fit.reaches_volumes(node))
         .collect();
-    let scope = match fit.around.nodes {
+    let scope = match fit.cluster.nodes {
         Some(all) if all.len() > nodes.len() => " that it may use",
         _ => "",
     };
@@ -52,8 +52,8 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
         return draft(summary).advise(advice);
     }
 
-    if !fit.around.has_every_pod {
-        inquiry.lacks(unseen::PODS);
+    if !fit.cluster.has_every_pod {
+        check.lacks(unseen::PODS);
     }
     // Where we see room and the scheduler doesn't, it knows something that we don't.
     let agrees = nodes.iter().all(|node| fit.short_of(node).next().is_some());
@@ -104,7 +104,7 @@ pub fn insufficient(fit: &Fit<'_>, verdict: &Verdict<'_>, inquiry: &mut Inquiry<
     });
     let nearest = &nearest.name;
     // Pods that we can't see may take more.
-    if !fit.around.has_every_pod {
+    if !fit.cluster.has_every_pod {
         return draft(format!(
             "Needs {needs}; nearest is {nearest} with at most {has} free"
         ));
@@ -154,7 +154,7 @@ fn beyond_every_node(
     for &resource in blamed {
         let size = |node: &NodeFacts| node.allocatable.get(resource);
         let largest = nodes.iter().rev().max_by_key(|node| size(node))?;
-        let need = fit.footprint.requests.get(resource);
+        let need = fit.pod_requests.requests.get(resource);
         let needs = quantity(resource, need);
         match size(largest) {
             0 if need > 0 => absent.push(format!("{needs}, which no node{scope} offers")),
@@ -180,7 +180,7 @@ fn beyond_every_node(
 
 /// Whether the pods that could make way hold at most a tenth of the node.
 fn is_nearly_empty(fit: &Fit<'_>, node: &NodeFacts, resource: &str) -> bool {
-    let movable = fit.around.load(&node.name).map_or(0, |load| {
+    let movable = fit.cluster.load(&node.name).map_or(0, |load| {
         (load.requested.get(resource)).saturating_sub(load.fixed.get(resource))
     });
     movable <= node.allocatable.get(resource) / 10

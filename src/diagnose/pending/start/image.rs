@@ -1,13 +1,13 @@
 //! Why an image can't be pulled.
 
-use super::pull_signs::SIGNS;
+use super::pull_rules::RULES;
 use crate::{
     api::{Confidence, Reason},
     diagnose::pending::{
-        Draft, Inquiry,
-        words::{first_sign, gist, list},
+        Draft, PendingCheck,
+        words::{first_rule, gist, list},
     },
-    model::{Container, Note, Pod, Waiting},
+    model::{Container, EventRecord, Pod, Waiting},
 };
 
 /// The waiting reasons of a container whose image is the trouble.
@@ -25,20 +25,20 @@ pub fn pull_failure(
     pod: &Pod,
     container: &Container,
     waiting: &Waiting,
-    inquiry: &Inquiry<'_>,
+    check: &PendingCheck<'_>,
 ) -> Option<Draft> {
-    let (image, volume) = failing_image(pod, container, waiting, inquiry);
-    if volume.is_none() && is_superseded(container, waiting, inquiry) {
+    let (image, volume) = failing_image(pod, container, waiting, check);
+    if volume.is_none() && is_superseded(container, waiting, check) {
         return None;
     }
-    let told = last_failure(image, container, inquiry);
+    let told = last_failure(image, container, check);
     // Before 1.32 the back-off message doesn't repeat the error.
     let is_bare = waiting.message.is_empty()
         || waiting.message.starts_with("Back-off")
             && waiting.message.ends_with('"')
             && !waiting.message.contains("\": ");
     let message = if is_bare {
-        told.map(|note| &note.message)
+        told.map(|event| &event.message)
     } else {
         Some(&waiting.message)
     };
@@ -47,7 +47,7 @@ pub fn pull_failure(
     let cannot_pull = |why: &str| format!("Can't pull {image}{purpose}: {why}");
 
     let Some(message) = message else {
-        let known = inquiry.known(Some(&container.name));
+        let known = check.known(Some(&container.name));
         let known = known.filter(|known| known.summary.starts_with(&cannot_pull("")));
         let reason = match waiting.reason.as_str() {
             "InvalidImageName" => Reason::InvalidImageName,
@@ -65,20 +65,20 @@ pub fn pull_failure(
             Draft::recalled,
         ));
     };
-    let sign = first_sign(SIGNS, &normalised(message));
-    let policy = inquiry.policy;
-    let why = sign.map_or_else(|| gist(message, policy), |sign| sign.why(message, policy));
-    let draft = match sign {
-        Some(sign) => Draft::new(sign.reason.clone(), cannot_pull(&why), &[image, sign.id])
-            .advise(sign.advice),
+    let rule = first_rule(RULES, &normalised(message));
+    let policy = check.policy;
+    let why = rule.map_or_else(|| gist(message, policy), |rule| rule.why(message, policy));
+    let draft = match rule {
+        Some(rule) => Draft::new(rule.reason.clone(), cannot_pull(&why), &[image, rule.id])
+            .advise(rule.advice),
         None => Draft::new(Reason::ImagePullFailed, cannot_pull(&why), &[image])
             .at_most(Confidence::Medium),
     };
     let draft = draft.about("Image", image).quote(message);
-    Some(match sign.map(|sign| sign.id) {
-        Some("denied") => draft.quote(credentials(pod, inquiry)),
+    Some(match rule.map(|rule| rule.id) {
+        Some("denied") => draft.quote(credentials(pod, check)),
         Some("denied-or-absent") => draft
-            .quote(credentials(pod, inquiry))
+            .quote(credentials(pod, check))
             .at_most(Confidence::Medium),
         _ => draft,
     })
@@ -90,7 +90,7 @@ fn failing_image<'a>(
     pod: &'a Pod,
     container: &'a Container,
     waiting: &Waiting,
-    inquiry: &Inquiry<'_>,
+    check: &PendingCheck<'_>,
 ) -> (&'a str, Option<&'a str>) {
     let own = (container.image.as_str(), None);
     let volumes = pod.spec.volumes.iter();
@@ -98,7 +98,7 @@ fn failing_image<'a>(
     let mut images = [own].into_iter().chain(volumes);
     (images.clone())
         .find(|(image, _)| names(&waiting.message, image))
-        .or_else(|| images.find(|(image, _)| last_failure(image, container, inquiry).is_some()))
+        .or_else(|| images.find(|(image, _)| last_failure(image, container, check).is_some()))
         .unwrap_or(own)
 }
 
@@ -114,24 +114,29 @@ fn names(message: &str, image: &str) -> bool {
         })
 }
 
-fn last_failure<'a>(image: &str, container: &Container, inquiry: &Inquiry<'a>) -> Option<&'a Note> {
-    inquiry.latest(|note| {
-        note.container
+fn last_failure<'a>(
+    image: &str,
+    container: &Container,
+    check: &PendingCheck<'a>,
+) -> Option<&'a EventRecord> {
+    check.latest(|event| {
+        event
+            .container
             .as_ref()
             .is_none_or(|name| *name == container.name)
-            && ["Failed", "InspectFailed", "ErrImageNeverPull"].contains(&note.reason.as_str())
-            && note.message.contains(&format!("\"{image}\""))
+            && ["Failed", "InspectFailed", "ErrImageNeverPull"].contains(&event.reason.as_str())
+            && event.message.contains(&format!("\"{image}\""))
     })
 }
 
 /// Whether the image was corrected and is being pulled. The status keeps the old error meanwhile.
-fn is_superseded(container: &Container, waiting: &Waiting, inquiry: &Inquiry<'_>) -> bool {
+fn is_superseded(container: &Container, waiting: &Waiting, check: &PendingCheck<'_>) -> bool {
     let quoted = format!("\"{}\"", container.image);
     let exists = |reason: &str, is_of_this_image: bool| {
-        inquiry.notes.iter().any(|note| {
-            note.container.as_ref() == Some(&container.name)
-                && note.reason == reason
-                && note.message.contains(&quoted) == is_of_this_image
+        check.events.iter().any(|event| {
+            event.container.as_ref() == Some(&container.name)
+                && event.reason == reason
+                && event.message.contains(&quoted) == is_of_this_image
         })
     };
     exists("Pulling", true)
@@ -158,10 +163,10 @@ fn normalised(message: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-fn credentials(pod: &Pod, inquiry: &Inquiry<'_>) -> String {
+fn credentials(pod: &Pod, check: &PendingCheck<'_>) -> String {
     let secrets = &pod.spec.image_pull_secrets;
-    match inquiry.latest(|note| note.reason == "FailedToRetrieveImagePullSecret") {
-        Some(note) => note.message.clone(),
+    match check.latest(|event| event.reason == "FailedToRetrieveImagePullSecret") {
+        Some(event) => event.message.clone(),
         None if secrets.is_empty() => "the pod has no imagePullSecrets".to_owned(),
         None => format!(
             "the pod pulls with {}",

@@ -4,7 +4,7 @@ mod config;
 mod device;
 mod image;
 mod mount;
-mod pull_signs;
+mod pull_rules;
 mod runtime;
 mod sandbox;
 
@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use runtime::start_error;
 
-use super::{Draft, Inquiry, scheduling_time, storage, words::gist};
+use super::{Draft, PendingCheck, scheduling_time, storage, words::gist};
 use crate::{
     api::{Confidence, Group, Reason},
     model::{Container, ContainerStatus, Pod, Role, after},
@@ -38,12 +38,12 @@ const REJECTIONS: &[&str] = &[
     "AppArmor",
 ];
 
-pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
-    let mut since = scheduling_time(pod).unwrap_or(inquiry.now);
+pub(super) fn diagnose(pod: &Pod, check: &mut PendingCheck<'_>) {
+    let mut since = scheduling_time(pod).unwrap_or(check.now);
     let mut has_cause = false;
     for (role, container, status) in pod.containers() {
         let Some(status) = status else { continue };
-        if let Some(draft) = container_cause(pod, container, status, inquiry) {
+        if let Some(draft) = container_cause(pod, container, status, check) {
             has_cause = true;
             let died = status
                 .last_state
@@ -51,8 +51,8 @@ pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
                 .as_ref()
                 .and_then(|ended| ended.finished_at);
             let since = died.map_or(since, |died| died.max(since));
-            if !inquiry.is_early(since) {
-                inquiry.report(draft, Some(&container.name), since);
+            if !check.is_early(since) {
+                check.report(draft, Some(&container.name), since);
             }
         }
         // The time spent waiting for an init container is not time stuck.
@@ -67,10 +67,10 @@ pub(super) fn diagnose(pod: &Pod, inquiry: &mut Inquiry<'_>) {
     }
     if !has_cause
         && is_untouched(pod)
-        && !inquiry.is_early(since)
-        && let Some(draft) = pod_cause(pod, since, inquiry)
+        && !check.is_early(since)
+        && let Some(draft) = pod_cause(pod, since, check)
     {
-        inquiry.report(draft, None, since);
+        check.report(draft, None, since);
     }
 }
 
@@ -78,12 +78,12 @@ fn container_cause(
     pod: &Pod,
     container: &Container,
     status: &ContainerStatus,
-    inquiry: &Inquiry<'_>,
+    check: &PendingCheck<'_>,
 ) -> Option<Draft> {
     let waiting = status.state.waiting.as_ref()?;
     match waiting.reason.as_str() {
         state if image::STATES.contains(&state) => {
-            image::pull_failure(pod, container, waiting, inquiry)
+            image::pull_failure(pod, container, waiting, check)
         }
         // The failed start is on record as an instance that died, and is diagnosed as a crash.
         "RunContainerError" if status.last_state.terminated.is_some() => None,
@@ -94,7 +94,7 @@ fn container_cause(
         | "PreStartHookError" => Some(runtime::failure(
             &waiting.message,
             &container.name,
-            inquiry.policy,
+            check.policy,
         )),
         _ => None,
     }
@@ -117,16 +117,16 @@ fn is_untouched(pod: &Pod) -> bool {
 
 /// The kubelet mounts the volumes, then makes the sandbox, then pulls. It tells of the first two
 /// only in Events, so a failure counts only until a later step is heard of.
-fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
-    let around = inquiry.around;
+fn pod_cause(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Option<Draft> {
+    let cluster = check.cluster;
     let name = pod.spec.node_name.as_deref();
     let node = name.unwrap_or("its node");
-    let is_removed = |name| around.nodes.is_some_and(|nodes| !nodes.contains_key(name));
+    let is_removed = |name| cluster.nodes.is_some_and(|nodes| !nodes.contains_key(name));
     // The pod garbage collector is about to delete it, and nothing is to take its place.
     if pod.belongs_to_node() && name.is_some_and(is_removed) {
         return None;
     }
-    if name.is_some_and(|name| around.node_is_lost(name))
+    if name.is_some_and(|name| cluster.node_is_lost(name))
         && pod.status.containers().next().is_none()
     {
         let summary = format!("Assigned to {node}, which is not ready or doesn't exist");
@@ -135,23 +135,23 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
         ));
     }
     // A pod that sets nodeName has bypassed the scheduler's check of its claims.
-    if let Some(fault) = around
+    if let Some(fault) = cluster
         .claims
         .iter()
-        .find_map(|claim| storage::claim_fault(claim, inquiry))
+        .find_map(|claim| storage::claim_fault(claim, check))
     {
         return Some(fault);
     }
     let is_progress = |reason: &str| ["Pulling", "Pulled", "Created", "Started"].contains(&reason);
-    let latest = inquiry.latest(|note| {
-        let reason = note.reason.as_str();
+    let latest = check.latest(|event| {
+        let reason = event.reason.as_str();
         is_progress(reason)
             || reason == device::EVENT
             || sandbox::EVENTS.contains(&reason)
             || mount::EVENTS.contains(&reason)
     });
     // Not one from before the pod was scheduled.
-    let known = inquiry.known(None).filter(|known| {
+    let known = check.known(None).filter(|known| {
         matches!(
             known.reason,
             Reason::VolumeAttachFailed | Reason::VolumeMountFailed
@@ -160,24 +160,24 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
                 && known.reason != Reason::Unknown
     });
     let cause = match latest {
-        Some(note) if is_progress(&note.reason) => {
-            let is_recent = inquiry.is_before(after(note.last, LONGEST_PULL));
+        Some(event) if is_progress(&event.reason) => {
+            let is_recent = check.is_before(after(event.last, LONGEST_PULL));
             let summary = format!(
                 "The kubelet of {node} has said nothing for an hour since it began on the images"
             );
-            return (!is_recent).then(|| unexplained(summary).quote(&note.message));
+            return (!is_recent).then(|| unexplained(summary).quote(&event.message));
         }
-        Some(note) if sandbox::EVENTS.contains(&note.reason.as_str()) => {
-            Some(sandbox::failure(&note.message, node, inquiry.policy))
+        Some(event) if sandbox::EVENTS.contains(&event.reason.as_str()) => {
+            Some(sandbox::failure(&event.message, node, check.policy))
         }
-        Some(note) if note.reason == device::EVENT => {
-            Some(device::failure(pod, &note.message, node, inquiry.policy))
+        Some(event) if event.reason == device::EVENT => {
+            Some(device::failure(pod, &event.message, node, check.policy))
         }
-        Some(_) => mount::failure(pod, known, inquiry),
+        Some(_) => mount::failure(pod, known, check),
         None => known.map(Draft::recalled),
     };
     let cause = cause.or_else(|| {
-        let restart = inquiry.latest(|note| note.reason == "SandboxChanged" && note.count > 1)?;
+        let restart = check.latest(|event| event.reason == "SandboxChanged" && event.count > 1)?;
         Some(sandbox::keeps_dying(&restart.message, node))
     });
     cause.or_else(|| {
@@ -187,7 +187,7 @@ fn pod_cause(pod: &Pod, since: Timestamp, inquiry: &mut Inquiry<'_>) -> Option<D
             ),
             None => format!("The kubelet of {node} has not picked up the pod"),
         };
-        (!inquiry.is_before(after(since, QUIET_START))).then(|| unexplained(summary))
+        (!check.is_before(after(since, QUIET_START))).then(|| unexplained(summary))
     })
 }
 
@@ -198,22 +198,18 @@ fn unexplained(summary: String) -> Draft {
 }
 
 /// For a Failed pod that its kubelet never admitted.
-pub(super) fn diagnose_rejection(pod: &Pod, inquiry: &mut Inquiry<'_>) {
+pub(super) fn diagnose_rejection(pod: &Pod, check: &mut PendingCheck<'_>) {
     let (code, message) = (pod.status.reason.as_str(), pod.status.message.as_str());
     let stated = message.strip_prefix("Pod was rejected: ");
     if stated.is_none() && !code.starts_with("OutOf") && !REJECTIONS.contains(&code) {
         return;
     }
-    let since = pod
-        .status
-        .start_time
-        .or(pod.created())
-        .unwrap_or(inquiry.now);
-    if inquiry.is_before(after(since, inquiry.policy.restart_window)) {
+    let since = pod.status.start_time.or(pod.created()).unwrap_or(check.now);
+    if check.is_before(after(since, check.policy.restart_window)) {
         let node = pod.spec.node_name.as_deref().unwrap_or("its node");
-        let why = gist(stated.unwrap_or(message), inquiry.policy);
+        let why = gist(stated.unwrap_or(message), check.policy);
         let summary = format!("The kubelet of {node} refused the pod ({code}): {why}");
-        inquiry.report(
+        check.report(
             Draft::new(Reason::KubeletRejected, summary, &[code]).quote(message),
             None,
             since,

@@ -6,10 +6,10 @@ use super::config::missing_source;
 use crate::{
     api::{Confidence, Finding, Reason},
     diagnose::pending::{
-        Draft, Inquiry, storage,
-        words::{Sign, between, first_sign, gist, has_any, list, pods},
+        Draft, PendingCheck, storage,
+        words::{MessageRule, between, first_rule, gist, has_any, list, pods},
     },
-    model::{Note, Pod},
+    model::{EventRecord, Pod},
 };
 
 pub const EVENTS: &[&str] = &["FailedMount", "FailedAttachVolume", "FailedMapVolume"];
@@ -19,29 +19,29 @@ const RETRY: SignedDuration = SignedDuration::from_mins(3);
 
 const MULTI_ATTACH: &str = "A ReadWriteOnce volume serves one node at a time. Stop the other pod; a Deployment on such a volume needs the Recreate strategy. If the other node is dead, taint it node.kubernetes.io/out-of-service.";
 
-const SIGNS: &[Sign] = &[
-    Sign {
+const RULES: &[MessageRule] = &[
+    MessageRule {
         id: "driver",
         reason: Reason::VolumeMountFailed,
         says: "",
         phrases: &["not found in the list of registered csi drivers"],
         advice: "Check that the CSI driver is installed, and that its DaemonSet has a running pod on this node.",
     },
-    Sign {
+    MessageRule {
         id: "helper",
         reason: Reason::VolumeMountFailed,
         says: "the node lacks the mount helper for its filesystem",
         phrases: &["helper program", "unknown filesystem type"],
         advice: "Install the filesystem's client on the node, such as nfs-common or cifs-utils. If it is there, check the mount options and the filesystem itself.",
     },
-    Sign {
+    MessageRule {
         id: "host-path",
         reason: Reason::VolumeMountFailed,
         says: "",
         phrases: &["hostpath type check failed"],
         advice: "Create the path on the node, correct the hostPath's type, or keep the pod on nodes that have it.",
     },
-    Sign {
+    MessageRule {
         id: "api",
         reason: Reason::VolumeMountFailed,
         says: "",
@@ -52,7 +52,7 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "The kubelet could not get the volume's content from the API server. That usually passes; if not, check the node's connection to it and restart the kubelet.",
     },
-    Sign {
+    MessageRule {
         id: "attach",
         reason: Reason::VolumeAttachFailed,
         says: "",
@@ -67,32 +67,32 @@ const SIGNS: &[Sign] = &[
 ];
 
 /// `known` is the last finding, which stands unless an Event says more than that time ran out.
-pub fn failure(pod: &Pod, known: Option<&Finding>, inquiry: &Inquiry<'_>) -> Option<Draft> {
-    let failures = inquiry
-        .notes
+pub fn failure(pod: &Pod, known: Option<&Finding>, check: &PendingCheck<'_>) -> Option<Draft> {
+    let failures = check
+        .events
         .iter()
         .copied()
-        .filter(|note| EVENTS.contains(&note.reason.as_str()));
-    let (timeouts, mut errors): (Vec<&Note>, Vec<&Note>) = failures
-        .filter(|note| !was_overcome(note, inquiry))
-        .partition(|note| is_timeout(&note.message));
-    let Some(newest) = errors.last().map(|note| note.last) else {
+        .filter(|event| EVENTS.contains(&event.reason.as_str()));
+    let (timeouts, mut errors): (Vec<&EventRecord>, Vec<&EventRecord>) = failures
+        .filter(|event| !was_overcome(event, check))
+        .partition(|event| is_timeout(&event.message));
+    let Some(newest) = errors.last().map(|event| event.last) else {
         let timeout = timeouts.last()?;
         return Some(known.map_or_else(|| timed_out(pod, &timeout.message), Draft::recalled));
     };
     // Several volumes can fail in turn; whichever is named must stay the same.
-    errors.retain(|note| newest.duration_since(note.last) <= RETRY);
-    errors.sort_by_key(|note| {
+    errors.retain(|event| newest.duration_since(event.last) <= RETRY);
+    errors.sort_by_key(|event| {
         (
-            note.reason != "FailedAttachVolume",
-            volume_in(&note.message),
-            std::cmp::Reverse(note.last),
+            event.reason != "FailedAttachVolume",
+            volume_in(&event.message),
+            std::cmp::Reverse(event.last),
         )
     });
-    errors.dedup_by_key(|note| volume_in(&note.message));
+    errors.dedup_by_key(|event| volume_in(&event.message));
     let (first, others) = errors.split_first()?;
-    let draft = describe(pod, first, inquiry).quote(&first.message);
-    Some(draft.quote_all(others.iter().map(|note| &note.message)))
+    let draft = describe(pod, first, check).quote(&first.message);
+    Some(draft.quote_all(others.iter().map(|event| &event.message)))
 }
 
 fn volume_in(message: &str) -> Option<&str> {
@@ -113,19 +113,20 @@ fn is_timeout(message: &str) -> bool {
         && !message.contains("error processing PVC")
 }
 
-fn was_overcome(failure: &Note, inquiry: &Inquiry<'_>) -> bool {
-    let success = inquiry.latest(|note| {
-        note.reason == "SuccessfulAttachVolume"
-            && volume_in(&note.message) == volume_in(&failure.message)
+fn was_overcome(failure: &EventRecord, check: &PendingCheck<'_>) -> bool {
+    let success = check.latest(|event| {
+        event.reason == "SuccessfulAttachVolume"
+            && volume_in(&event.message) == volume_in(&failure.message)
     });
-    failure.reason == "FailedAttachVolume" && success.is_some_and(|note| note.last >= failure.last)
+    failure.reason == "FailedAttachVolume"
+        && success.is_some_and(|event| event.last >= failure.last)
 }
 
 /// Events give a volume's name in the pod, or that of the PersistentVolume.
-fn claim_of(pod: &Pod, volume: &str, inquiry: &Inquiry<'_>) -> Option<String> {
+fn claim_of(pod: &Pod, volume: &str, check: &PendingCheck<'_>) -> Option<String> {
     let is_bound_to_it = |claim: &str| {
-        inquiry
-            .around
+        check
+            .cluster
             .claim(claim)
             .is_some_and(|claim| claim.facts.volume.as_deref() == Some(volume))
     };
@@ -134,13 +135,13 @@ fn claim_of(pod: &Pod, volume: &str, inquiry: &Inquiry<'_>) -> Option<String> {
     found.map(|(_, claim)| claim)
 }
 
-fn describe(pod: &Pod, note: &Note, inquiry: &Inquiry<'_>) -> Draft {
-    let message = note.message.as_str();
-    if let Some(draft) = missing_source(message).or_else(|| unusable_claim(pod, message, inquiry)) {
+fn describe(pod: &Pod, event: &EventRecord, check: &PendingCheck<'_>) -> Draft {
+    let message = event.message.as_str();
+    if let Some(draft) = missing_source(message).or_else(|| unusable_claim(pod, message, check)) {
         return draft;
     }
     let volume = volume_in(message).unwrap_or_default();
-    let claim = claim_of(pod, volume, inquiry);
+    let claim = claim_of(pod, volume, check);
     let subject = match (&claim, volume) {
         (Some(claim), _) => format!("the volume of claim {claim}"),
         (None, "") => "a volume".to_owned(),
@@ -153,7 +154,7 @@ fn describe(pod: &Pod, note: &Note, inquiry: &Inquiry<'_>) -> Draft {
     let draft = if message.contains("Multi-Attach") {
         let summary = format!(
             "Can't attach {subject}: {}",
-            holder(pod, claim.as_deref(), message, inquiry)
+            holder(pod, claim.as_deref(), message, check)
         );
         Draft::new(
             Reason::VolumeAttachFailed,
@@ -162,10 +163,10 @@ fn describe(pod: &Pod, note: &Note, inquiry: &Inquiry<'_>) -> Draft {
         )
         .advise(MULTI_ATTACH)
     } else {
-        let sign = first_sign(SIGNS, message);
-        let (reason, verb) = match sign {
-            _ if note.reason == "FailedAttachVolume" => (Reason::VolumeAttachFailed, "attach"),
-            Some(sign) if sign.reason == Reason::VolumeAttachFailed => {
+        let rule = first_rule(RULES, message);
+        let (reason, verb) = match rule {
+            _ if event.reason == "FailedAttachVolume" => (Reason::VolumeAttachFailed, "attach"),
+            Some(rule) if rule.reason == Reason::VolumeAttachFailed => {
                 (Reason::VolumeAttachFailed, "attach")
             }
             _ => (Reason::VolumeMountFailed, "mount"),
@@ -178,18 +179,18 @@ fn describe(pod: &Pod, note: &Note, inquiry: &Inquiry<'_>) -> Draft {
             .rsplit("Output: ")
             .find(|part| !part.trim().is_empty())
             .unwrap_or(error);
-        let why = sign.map_or_else(
-            || gist(error, inquiry.policy),
-            |sign| sign.why(error, inquiry.policy),
+        let why = rule.map_or_else(
+            || gist(error, check.policy),
+            |rule| rule.why(error, check.policy),
         );
         let summary = format!("Can't {verb} {subject}: {why}");
-        Draft::new(reason, summary, &[family]).advise(sign.map_or("", |sign| sign.advice))
+        Draft::new(reason, summary, &[family]).advise(rule.map_or("", |rule| rule.advice))
     };
     claim.as_deref().into_iter().fold(draft, Draft::on_claim)
 }
 
 /// `error processing PVC NAMESPACE/NAME: …`
-fn unusable_claim(pod: &Pod, message: &str, inquiry: &Inquiry<'_>) -> Option<Draft> {
+fn unusable_claim(pod: &Pod, message: &str, check: &PendingCheck<'_>) -> Option<Draft> {
     let (claim, error) = message
         .split_once("error processing PVC ")?
         .1
@@ -198,7 +199,7 @@ fn unusable_claim(pod: &Pod, message: &str, inquiry: &Inquiry<'_>) -> Option<Dra
     if error.contains("being deleted") {
         Some(storage::terminating(pod, claim))
     } else if has_any(error, &["persistentvolumeclaim … not found"]) {
-        Some(storage::not_found(pod, claim, inquiry))
+        Some(storage::not_found(pod, claim, check))
     } else if has_any(error, &["not bound", "non-bound"]) {
         Some(
             Draft::new(
@@ -213,9 +214,9 @@ fn unusable_claim(pod: &Pod, message: &str, inquiry: &Inquiry<'_>) -> Option<Dra
     }
 }
 
-fn holder(pod: &Pod, claim: Option<&str>, message: &str, inquiry: &Inquiry<'_>) -> String {
+fn holder(pod: &Pod, claim: Option<&str>, message: &str, check: &PendingCheck<'_>) -> String {
     let mut users = claim
-        .map(|claim| inquiry.around.users(pod.namespace(), claim))
+        .map(|claim| check.cluster.users(pod.namespace(), claim))
         .unwrap_or_default();
     users.retain(|(node, _)| Some(*node) != pod.spec.node_name.as_deref());
     // The controller, too, names only pods of this namespace.

@@ -1,11 +1,11 @@
 //! Why the kubelet or the runtime can't create or start a container.
 
-use super::{config::missing_source, pull_signs::PLATFORM};
+use super::{config::missing_source, pull_rules::PLATFORM};
 use crate::{
     api::{Confidence, Finding, Reason},
     diagnose::pending::{
         Draft,
-        words::{Sign, between, first_sign, gist},
+        words::{MessageRule, between, first_rule, gist},
     },
     logs,
     model::Container,
@@ -22,22 +22,22 @@ pub const KERNEL_LIMIT: &str = "The node's kernel has run out of cgroups, keys o
 pub const TOO_LITTLE_MEMORY: &str = "Raise the memory limit, and check its unit: 128m is a fraction of a byte, where 128Mi was probably meant.";
 
 /// What was being done comes before how it failed: a mount can be denied or not found too.
-const SIGNS: &[Sign] = &[
-    Sign {
+const RULES: &[MessageRule] = &[
+    MessageRule {
         id: "root",
         reason: Reason::SecurityContextRejected,
         phrases: &["image will run as root"],
         says: "it sets runAsNonRoot, but its image runs as root",
         advice: "Set runAsUser to a UID other than 0 that the image works with, or build the image with a numeric USER.",
     },
-    Sign {
+    MessageRule {
         id: "named-user",
         reason: Reason::SecurityContextRejected,
         phrases: &["non-numeric user"],
         says: "it sets runAsNonRoot, but its image gives the user by name, which the kubelet can't check",
         advice: "Set runAsUser to that user's UID, or build the image with a numeric USER.",
     },
-    Sign {
+    MessageRule {
         id: "context",
         reason: Reason::SecurityContextRejected,
         says: "",
@@ -57,28 +57,28 @@ const SIGNS: &[Sign] = &[
         ],
     },
     PLATFORM,
-    Sign {
+    MessageRule {
         id: "kernel-limit",
         reason: Reason::ContainerCreateFailed,
         says: "",
         advice: KERNEL_LIMIT,
         phrases: OUT_OF_KERNEL_OBJECTS,
     },
-    Sign {
+    MessageRule {
         id: "memory",
         reason: Reason::ContainerCreateFailed,
         says: "its memory limit is too low for it to start",
         advice: TOO_LITTLE_MEMORY,
         phrases: &["oom-killed", "memory limit too low", "minimum memory limit"],
     },
-    Sign {
+    MessageRule {
         id: "disk",
         reason: Reason::DiskFull,
         says: "the node's disk is full",
         phrases: &["no space left on device"],
         advice: "Free or enlarge the node's filesystem that the error names. It may be inodes that have run out.",
     },
-    Sign {
+    MessageRule {
         id: "sub-path",
         reason: Reason::VolumeMountFailed,
         says: "",
@@ -92,14 +92,14 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "Check the mount's subPath, and that the volume is healthy and writable on the node. The kubelet's log has the underlying error.",
     },
-    Sign {
+    MessageRule {
         id: "device",
         reason: Reason::ContainerCreateFailed,
         says: "",
         phrases: &["nvidia-container", "cdi device", "nvml"],
         advice: "The node's GPU driver or container toolkit is missing, or too old for the image. Check them on that node.",
     },
-    Sign {
+    MessageRule {
         id: "mount",
         reason: Reason::ContainerCreateFailed,
         says: "",
@@ -115,7 +115,7 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "Check the container's volumeMounts: a file can't be mounted on a directory or the reverse, a subPath must match a key, and a mount point can't be created inside a read-only mount.",
     },
-    Sign {
+    MessageRule {
         id: "name",
         reason: Reason::ContainerCreateFailed,
         says: "the runtime still holds its name for an earlier attempt",
@@ -126,14 +126,14 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "The runtime on that node is slow or stuck, often for disk I/O. If it doesn't catch up, delete the pod or restart the runtime.",
     },
-    Sign {
+    MessageRule {
         id: "no-command",
         reason: Reason::CommandNotFound,
         says: "neither the image nor the pod gives it a command",
         phrases: &["no command specified"],
         advice: "Set command in the pod's spec, or build the image with an ENTRYPOINT.",
     },
-    Sign {
+    MessageRule {
         id: "command",
         reason: Reason::CommandNotFound,
         says: "",
@@ -163,7 +163,7 @@ pub fn failure(message: &str, container: &str, policy: &Policy) -> Draft {
     if let Some(draft) = missing_source(message) {
         return draft;
     }
-    let sign = first_sign(SIGNS, message);
+    let rule = first_rule(RULES, message);
     let logged = || {
         let found = logs::classify_message(message, &policy.redactor);
         found.filter(|found| AS_IN_LOGS.contains(&found.reason))
@@ -175,14 +175,14 @@ pub fn failure(message: &str, container: &str, policy: &Policy) -> Draft {
         .and_then(|line| line.split_whitespace().next())
         .map(|program| logs::allowed_command(&policy.redactor.clean(program)))
         .filter(|program| program.contains(char::is_alphanumeric));
-    let own_words = sign.map(|sign| sign.says).filter(|says| !says.is_empty());
+    let own_words = rule.map(|rule| rule.says).filter(|says| !says.is_empty());
     let why = own_words.map_or_else(
         || logs::allowed(&gist(message, policy), program.as_deref().as_slice()),
         str::to_owned,
     );
     let summary = format!("Can't start {container}: {why}");
-    let draft = match sign {
-        Some(sign) => Draft::new(sign.reason.clone(), summary, &[sign.id]).advise(sign.advice),
+    let draft = match rule {
+        Some(rule) => Draft::new(rule.reason.clone(), summary, &[rule.id]).advise(rule.advice),
         // The kubelet passes on the bare error when the hostPath under a subPath is absent.
         None if message.starts_with("stat /") || message.starts_with("lstat /") => {
             Draft::new(Reason::VolumeMountFailed, summary, &["host path"])

@@ -5,7 +5,7 @@ use crate::{
     api::{Confidence, Reason},
     diagnose::pending::{
         Draft,
-        words::{Sign, first_sign, gist},
+        words::{MessageRule, first_rule, gist},
     },
     policy::Policy,
 };
@@ -16,8 +16,8 @@ pub const EVENTS: &[&str] = &[
     "NetworkNotReady",
 ];
 
-const SIGNS: &[Sign] = &[
-    Sign {
+const RULES: &[MessageRule] = &[
+    MessageRule {
         id: "addresses",
         reason: Reason::SandboxFailed,
         says: "the network plugin has no IP address to give",
@@ -34,7 +34,7 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "Enlarge the subnet or the node's pod range, or lower maxPods to fit it. If few pods run there, the plugin has leaked addresses: restart its pod on that node.",
     },
-    Sign {
+    MessageRule {
         id: "no-network",
         reason: Reason::SandboxFailed,
         says: "its network plugin is not ready",
@@ -49,7 +49,7 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "Check that a network plugin is installed, and that its pod on that node is running.",
     },
-    Sign {
+    MessageRule {
         id: "handler",
         reason: Reason::SandboxFailed,
         says: "",
@@ -61,28 +61,28 @@ const SIGNS: &[Sign] = &[
         ],
         advice: "Configure the RuntimeClass's handler in the node's container runtime, or keep the pod on nodes that have it.",
     },
-    Sign {
+    MessageRule {
         id: "pause-image",
         reason: Reason::SandboxFailed,
         says: "it can't pull the sandbox (pause) image",
         phrases: &["sandbox image", "pulling image", "pull image"],
         advice: "Make the pause image reachable from the node, or point the runtime's sandbox image at a mirror. A pod's imagePullSecrets don't apply to it.",
     },
-    Sign {
+    MessageRule {
         id: "memory",
         reason: Reason::SandboxFailed,
         says: "the pod's memory limit is too low for the sandbox to start",
         phrases: &["oom-killed", "memory limit too low"],
         advice: TOO_LITTLE_MEMORY,
     },
-    Sign {
+    MessageRule {
         id: "kernel-limit",
         reason: Reason::SandboxFailed,
         says: "",
         advice: KERNEL_LIMIT,
         phrases: OUT_OF_KERNEL_OBJECTS,
     },
-    Sign {
+    MessageRule {
         id: "disk",
         reason: Reason::DiskFull,
         says: "its disk is full",
@@ -97,13 +97,13 @@ const SIGNS: &[Sign] = &[
 
 pub fn failure(message: &str, node: &str, policy: &Policy) -> Draft {
     let summary = |why: String| format!("Can't set up the pod's sandbox on {node}: {why}");
-    let draft = match first_sign(SIGNS, message) {
-        Some(sign) => Draft::new(
-            sign.reason.clone(),
-            summary(sign.why(message, policy)),
-            &[sign.id],
+    let draft = match first_rule(RULES, message) {
+        Some(rule) => Draft::new(
+            rule.reason.clone(),
+            summary(rule.why(message, policy)),
+            &[rule.id],
         )
-        .advise(sign.advice),
+        .advise(rule.advice),
         None => Draft::new(Reason::SandboxFailed, summary(gist(message, policy)), &[]),
     };
     draft.quote(message)

@@ -6,47 +6,47 @@ use super::matching;
 use crate::{
     api::{Confidence, Group, Reason},
     diagnose::pending::{
-        ClaimEvidence, Draft, Inquiry, unseen,
+        ClaimView, Draft, PendingCheck, unseen,
         words::{between, gist, list},
     },
-    model::Note,
+    model::EventRecord,
 };
 
 const NO_DEFAULT: &str = "Mark a StorageClass as the default, which the claim then takes, or recreate the claim with a storageClassName. If the cluster has no class, install a storage driver or create a PersistentVolume.";
 
 /// Since when something has been expected to bind the claim.
-pub fn waiting_since(claim: &ClaimEvidence<'_>) -> Option<Timestamp> {
+pub fn waiting_since(claim: &ClaimView<'_>) -> Option<Timestamp> {
     // A WaitForFirstConsumer claim can be much older than its first pod.
     let asked = claim
-        .notes
+        .events
         .iter()
-        .filter(|note| note.reason.contains("Provisioning"));
+        .filter(|event| event.reason.contains("Provisioning"));
     let asked = asked
-        .map(|note| note.first)
+        .map(|event| event.first)
         .min()
         .filter(|_| claim.facts.has_node);
     asked.or(claim.facts.created)
 }
 
 /// `None` for a claim that is bound, or rightly waits for a pod to be scheduled.
-pub fn claim_fault(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
+pub fn claim_fault(claim: &ClaimView<'_>, check: &mut PendingCheck<'_>) -> Option<Draft> {
     let facts = claim.facts;
     let draft = if facts.is_bound() {
         return None;
     } else if facts.phase == "Lost" || said(claim, &["ClaimLost"]).is_some() {
         lost(claim)
     } else if let Some(volume) = &facts.volume {
-        matching::requested_volume(claim, volume, inquiry)
+        matching::requested_volume(claim, volume, check)
     } else {
         match facts.class.as_deref() {
-            None | Some("") => without_class(claim, inquiry),
-            Some(class) => with_class(claim, class, inquiry)?,
+            None | Some("") => without_class(claim, check),
+            Some(class) => with_class(claim, class, check)?,
         }
     };
     // The Event that showed more may have expired.
-    let known = inquiry.previous.iter().find(|known| {
+    let known = check.previous.iter().find(|known| {
         let rests_on_event = known.reason == Reason::ProvisioningFailed
-            || known.reason.group() == Group::Storage && inquiry.around.classes.is_none();
+            || known.reason.group() == Group::Storage && check.cluster.classes.is_none();
         rests_on_event && known.claim.as_ref() == Some(&claim.name)
     });
     Some(match known {
@@ -55,30 +55,30 @@ pub fn claim_fault(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'_>) -> Opti
     })
 }
 
-pub fn latest<'a>(claim: &ClaimEvidence<'a>, reasons: &[&str]) -> Option<&'a Note> {
+pub fn latest<'a>(claim: &ClaimView<'a>, reasons: &[&str]) -> Option<&'a EventRecord> {
     claim
-        .notes
+        .events
         .iter()
         .copied()
-        .rfind(|note| reasons.contains(&note.reason.as_str()))
+        .rfind(|event| reasons.contains(&event.reason.as_str()))
 }
 
-pub fn said<'a>(claim: &ClaimEvidence<'a>, reasons: &[&str]) -> Option<&'a str> {
-    latest(claim, reasons).map(|note| note.message.as_str())
+pub fn said<'a>(claim: &ClaimView<'a>, reasons: &[&str]) -> Option<&'a str> {
+    latest(claim, reasons).map(|event| event.message.as_str())
 }
 
-fn lost(claim: &ClaimEvidence<'_>) -> Draft {
+fn lost(claim: &ClaimView<'_>) -> Draft {
     let volume = claim.facts.volume.as_deref().unwrap_or_default();
     let summary = format!("Claim {} has lost its volume {volume}", claim.name);
     Draft::new(Reason::VolumeLost, summary.trim_end(), &[])
         .quote_all(said(claim, &["ClaimLost", "ClaimMisbound"]))
 }
 
-fn without_class(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'_>) -> Draft {
+fn without_class(claim: &ClaimView<'_>, check: &mut PendingCheck<'_>) -> Draft {
     let name = &claim.name;
     let told = said(claim, &["FailedBinding"]);
-    let classes = inquiry.around.classes;
-    let nearest = matching::nearest(claim, inquiry);
+    let classes = check.cluster.classes;
+    let nearest = matching::nearest(claim, check);
     if claim.facts.class.is_some() {
         return matching::no_match(claim, nearest).quote_all(told);
     }
@@ -94,7 +94,7 @@ fn without_class(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'_>) -> Draft 
             .at_most(Confidence::Medium);
     }
     if classes.is_none() {
-        inquiry.lacks(unseen::CLASSES);
+        check.lacks(unseen::CLASSES);
     }
     // A free volume without a class shows that the claim was meant to have none.
     if nearest
@@ -116,9 +116,9 @@ fn without_class(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'_>) -> Draft 
 }
 
 fn with_class(
-    claim: &ClaimEvidence<'_>,
+    claim: &ClaimView<'_>,
     class_name: &str,
-    inquiry: &mut Inquiry<'_>,
+    check: &mut PendingCheck<'_>,
 ) -> Option<Draft> {
     let name = &claim.name;
     let failure = said(claim, &["ProvisioningFailed"]);
@@ -130,13 +130,10 @@ fn with_class(
         failure.filter(is_about_the_class),
         failure.filter(|m| !is_about_the_class(m)),
     );
-    let class = inquiry
-        .around
-        .classes
-        .map(|classes| classes.get(class_name));
+    let class = check.cluster.classes.map(|classes| classes.get(class_name));
     match class {
         Some(None) => {
-            return Some(class_not_found(claim, class_name, inquiry).quote_all(class_failure));
+            return Some(class_not_found(claim, class_name, check).quote_all(class_failure));
         }
         Some(Some(class)) if class.waits_for_consumer && !claim.facts.has_node => {
             // A provisioner that fails hands the claim back to the scheduler.
@@ -146,11 +143,11 @@ fn with_class(
             }
         }
         Some(Some(class)) if class.provisioner.is_none() => {
-            return Some(matching::no_match(claim, matching::nearest(claim, inquiry)));
+            return Some(matching::no_match(claim, matching::nearest(claim, check)));
         }
         Some(Some(_)) => {}
         None => {
-            inquiry.lacks(unseen::CLASSES);
+            check.lacks(unseen::CLASSES);
             let is_handed_over = claim.facts.provisioner.is_some() || claim.facts.has_node;
             let waits = latest(claim, &["WaitForFirstConsumer", "WaitForPodScheduled"]).is_some();
             if waits && !is_handed_over && failure.is_none() {
@@ -158,28 +155,26 @@ fn with_class(
             }
             if let Some(message) = class_failure.filter(|_| !is_handed_over) {
                 let class_name = between(message, "\"", "\"").unwrap_or(class_name);
-                return Some(class_not_found(claim, class_name, inquiry).quote(message));
+                return Some(class_not_found(claim, class_name, check).quote(message));
             }
         }
     }
 
     if let Some(failure) = failure {
         if failure.contains("no-provisioner") {
-            return Some(
-                matching::no_match(claim, matching::nearest(claim, inquiry)).quote(failure),
-            );
+            return Some(matching::no_match(claim, matching::nearest(claim, check)).quote(failure));
         }
         let error = failure
             .split_once("StorageClass \"")
             .and_then(|(_, rest)| rest.split_once("\": "));
-        let cause = gist(error.map_or(failure, |(_, error)| error), inquiry.policy);
+        let cause = gist(error.map_or(failure, |(_, error)| error), check.policy);
         let summary = format!("Claim {name} can't be provisioned by class {class_name}: {cause}");
         return Some(Draft::new(Reason::ProvisioningFailed, summary, &[class_name]).quote(failure));
     }
     if let Some(mismatch) = said(claim, &["VolumeMismatch", "FailedBinding"]) {
         let summary = format!(
             "Claim {name} can't be bound: {}",
-            gist(mismatch, inquiry.policy)
+            gist(mismatch, check.policy)
         );
         return Some(Draft::new(Reason::NoMatchingVolume, summary, &[class_name]).quote(mismatch));
     }
@@ -214,10 +209,10 @@ fn with_class(
     )
 }
 
-fn class_not_found(claim: &ClaimEvidence<'_>, class: &str, inquiry: &mut Inquiry<'_>) -> Draft {
-    let classes = inquiry.around.classes;
+fn class_not_found(claim: &ClaimView<'_>, class: &str, check: &mut PendingCheck<'_>) -> Draft {
+    let classes = check.cluster.classes;
     // Volumes made by hand share a class name that needs no StorageClass object.
-    let nearest = classes.and_then(|_| matching::nearest(claim, inquiry));
+    let nearest = classes.and_then(|_| matching::nearest(claim, check));
     if nearest
         .as_ref()
         .is_some_and(|nearest| nearest.has_same_class)

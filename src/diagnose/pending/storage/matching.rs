@@ -6,7 +6,7 @@ use super::claim::said;
 use crate::{
     api::{Confidence, Reason},
     diagnose::pending::{
-        ClaimEvidence, Draft, Inquiry,
+        ClaimView, Draft, PendingCheck,
         schedule::fit::show_terms,
         unseen,
         words::{gist, list},
@@ -33,9 +33,9 @@ impl fmt::Display for Nearest<'_> {
     }
 }
 
-pub fn nearest<'a>(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'a>) -> Option<Nearest<'a>> {
-    let Some(volumes) = inquiry.around.volumes else {
-        inquiry.lacks(unseen::VOLUMES);
+pub fn nearest<'a>(claim: &ClaimView<'_>, check: &mut PendingCheck<'a>) -> Option<Nearest<'a>> {
+    let Some(volumes) = check.cluster.volumes else {
+        check.lacks(unseen::VOLUMES);
         return None;
     };
     let class = claim.facts.class.as_deref().unwrap_or_default();
@@ -52,7 +52,7 @@ pub fn nearest<'a>(claim: &ClaimEvidence<'_>, inquiry: &mut Inquiry<'a>) -> Opti
     })
 }
 
-pub fn no_match(claim: &ClaimEvidence<'_>, nearest: Option<Nearest<'_>>) -> Draft {
+pub fn no_match(claim: &ClaimView<'_>, nearest: Option<Nearest<'_>>) -> Draft {
     let facts = claim.facts;
     let class = facts.class.as_deref().unwrap_or_default();
     let mut summary = format!(
@@ -67,12 +67,12 @@ pub fn no_match(claim: &ClaimEvidence<'_>, nearest: Option<Nearest<'_>>) -> Draf
 }
 
 /// For a claim that sets `volumeName`.
-pub fn requested_volume(claim: &ClaimEvidence<'_>, name: &str, inquiry: &mut Inquiry<'_>) -> Draft {
+pub fn requested_volume(claim: &ClaimView<'_>, name: &str, check: &mut PendingCheck<'_>) -> Draft {
     let told = said(claim, &["VolumeMismatch", "FailedBinding"]);
     let asks = format!("Claim {} asks for volume {name}", claim.name);
-    let volume = inquiry.around.volumes.map(|volumes| volumes.get(name));
+    let volume = check.cluster.volumes.map(|volumes| volumes.get(name));
     if volume.is_none() {
-        inquiry.lacks(unseen::VOLUMES);
+        check.lacks(unseen::VOLUMES);
     }
     let found = volume
         .flatten()
@@ -81,7 +81,7 @@ pub fn requested_volume(claim: &ClaimEvidence<'_>, name: &str, inquiry: &mut Inq
     let summary = match (volume, told) {
         (Some(None), _) => format!("{asks}, which doesn't exist"),
         _ if !found.is_empty() => format!("{asks}, which {}", list(found)),
-        (_, Some(told)) => format!("{asks}: {}", gist(told, inquiry.policy)),
+        (_, Some(told)) => format!("{asks}: {}", gist(told, check.policy)),
         (_, None) => {
             let summary = format!("{asks}, but is not bound to it, and nothing says why");
             return Draft::new(Reason::PvcUnbound, summary, &[]).at_most(Confidence::Low);
@@ -91,7 +91,7 @@ pub fn requested_volume(claim: &ClaimEvidence<'_>, name: &str, inquiry: &mut Inq
 }
 
 /// Each completes "the volume …".
-fn differences(claim: &ClaimEvidence<'_>, volume: &VolumeFacts) -> Vec<String> {
+fn differences(claim: &ClaimView<'_>, volume: &VolumeFacts) -> Vec<String> {
     let facts = claim.facts;
     let mut found = Vec::new();
     if let Some(holder) = &volume.claim {

@@ -8,7 +8,7 @@ mod stated;
 pub(super) use claim::{claim_fault, waiting_since};
 pub(super) use stated::as_stated;
 
-use super::{Draft, Inquiry, schedule::verdict::Verdict};
+use super::{Draft, PendingCheck, schedule::verdict::Verdict};
 use crate::{api::Reason, model::Pod};
 
 const NOT_GENERATED: &str = "The controller manager creates this claim from the pod's volumeClaimTemplate. Look in the pod's Events for why it can't, such as a storage quota.";
@@ -17,10 +17,10 @@ const NOT_GENERATED: &str = "The controller manager creates this claim from the 
 pub(super) fn blocker(
     pod: &Pod,
     verdict: Option<&Verdict<'_>>,
-    inquiry: &mut Inquiry<'_>,
+    check: &mut PendingCheck<'_>,
 ) -> Option<Draft> {
-    let around = inquiry.around;
-    if let Some(claim) = around
+    let cluster = check.cluster;
+    if let Some(claim) = cluster
         .claims
         .iter()
         .find(|claim| claim.facts.is_terminating)
@@ -32,19 +32,19 @@ pub(super) fn blocker(
     let passed = verdict.is_some_and(|verdict| verdict.obstacle().is_about_nodes());
     let absent = pod
         .claims()
-        .find(|(_, claim)| around.claim(claim).is_none());
-    if let Some((_, claim)) = absent.filter(|_| around.has_every_claim && !passed) {
-        return Some(not_found(pod, &claim, inquiry));
+        .find(|(_, claim)| cluster.claim(claim).is_none());
+    if let Some((_, claim)) = absent.filter(|_| cluster.has_every_claim && !passed) {
+        return Some(not_found(pod, &claim, check));
     }
-    let mut suspects = around
+    let mut all_tracked = cluster
         .claims
         .iter()
         .filter(|claim| !passed || claim.facts.has_node);
-    let fault = suspects.find_map(|claim| claim_fault(claim, inquiry));
-    fault.or_else(|| stale::stale_verdict(pod, verdict?, inquiry))
+    let fault = all_tracked.find_map(|claim| claim_fault(claim, check));
+    fault.or_else(|| stale::stale_verdict(pod, verdict?, check))
 }
 
-pub(super) fn not_found(pod: &Pod, claim: &str, inquiry: &Inquiry<'_>) -> Draft {
+pub(super) fn not_found(pod: &Pod, claim: &str, check: &PendingCheck<'_>) -> Draft {
     let is_generated = pod
         .claims()
         .any(|(volume, name)| name == claim && volume.is_ephemeral());
@@ -52,10 +52,10 @@ pub(super) fn not_found(pod: &Pod, claim: &str, inquiry: &Inquiry<'_>) -> Draft 
         "Claim {claim} doesn't exist in namespace {}",
         pod.namespace()
     );
-    let refusal = inquiry.latest(|note| note.reason == "FailedBinding");
+    let refusal = check.latest(|event| event.reason == "FailedBinding");
     Draft::new(Reason::PvcNotFound, summary, &[family(pod, claim)])
         .advise(if is_generated { NOT_GENERATED } else { "" })
-        .quote_all(refusal.map(|note| &note.message))
+        .quote_all(refusal.map(|event| &event.message))
         .on_claim(claim)
 }
 

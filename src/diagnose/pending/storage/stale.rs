@@ -9,7 +9,7 @@ use super::{claim::said, family};
 use crate::{
     api::Reason,
     diagnose::pending::{
-        ClaimEvidence, Draft, Inquiry,
+        ClaimView, Draft, PendingCheck,
         schedule::verdict::{Obstacle, Verdict},
     },
     model::{Pod, after},
@@ -18,33 +18,37 @@ use crate::{
 /// A working scheduler has tried again by then: its longest back-off is ten seconds.
 const RETRY: SignedDuration = SignedDuration::from_secs(30);
 
-pub fn stale_verdict(pod: &Pod, verdict: &Verdict<'_>, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
-    let around = inquiry.around;
+pub fn stale_verdict(
+    pod: &Pod,
+    verdict: &Verdict<'_>,
+    check: &mut PendingCheck<'_>,
+) -> Option<Draft> {
+    let cluster = check.cluster;
     let blame = match verdict.obstacle() {
         Obstacle::ClaimUnbound => "unbound",
         Obstacle::ClaimMissing if !verdict.message.contains("was not created for pod") => "absent",
         _ => return None,
     };
-    let all_are_there = around.claims.len() == pod.claims().count();
-    let all_are_bound = around.claims.iter().all(|claim| claim.facts.is_bound());
+    let all_are_there = cluster.claims.len() == pod.claims().count();
+    let all_are_bound = cluster.claims.iter().all(|claim| claim.facts.is_bound());
     if !all_are_there || blame == "unbound" && !all_are_bound {
         return None;
     }
-    let claim = around.claims.iter().max_by_key(|claim| {
+    let claim = cluster.claims.iter().max_by_key(|claim| {
         let is_named = verdict.message.contains(&format!("\"{}\"", claim.name));
-        (is_named, settled_at(claim, inquiry), &claim.name)
+        (is_named, settled_at(claim, check), &claim.name)
     })?;
 
-    let patience = inquiry.policy.pending_after.min(RETRY);
-    if let Some(known) = inquiry.known(None).filter(|_| !patience.is_zero()) {
+    let patience = check.policy.pending_after.min(RETRY);
+    if let Some(known) = check.known(None).filter(|_| !patience.is_zero()) {
         // The claim's watch can be ahead of the volume's, whose news will bring us back here.
         let volume_lags = claim.facts.is_bound()
-            && around.volumes.is_some()
-            && around
+            && cluster.volumes.is_some()
+            && cluster
                 .volume_of(claim)
                 .is_none_or(|volume| volume.phase != "Bound");
-        let deadline = settled_at(claim, inquiry).map(|time| after(time, patience));
-        if volume_lags || deadline.is_some_and(|deadline| inquiry.is_before(deadline)) {
+        let deadline = settled_at(claim, check).map(|time| after(time, patience));
+        if volume_lags || deadline.is_some_and(|deadline| check.is_before(deadline)) {
             return Some(Draft::recalled(known));
         }
     }
@@ -77,9 +81,9 @@ pub fn stale_verdict(pod: &Pod, verdict: &Verdict<'_>, inquiry: &mut Inquiry<'_>
 }
 
 /// A claim doesn't record when it was bound, but its volume does.
-fn settled_at(claim: &ClaimEvidence<'_>, inquiry: &Inquiry<'_>) -> Option<Timestamp> {
-    let bound = inquiry
-        .around
+fn settled_at(claim: &ClaimView<'_>, check: &PendingCheck<'_>) -> Option<Timestamp> {
+    let bound = check
+        .cluster
         .volume_of(claim)
         .and_then(|volume| volume.phase_since);
     bound.max(claim.facts.created)

@@ -4,7 +4,7 @@ use super::{family, matching, not_found, terminating};
 use crate::{
     api::{Confidence, Reason},
     diagnose::pending::{
-        Draft, Inquiry,
+        Draft, PendingCheck,
         schedule::{
             fit::{self, Fit},
             verdict::{Obstacle, Verdict},
@@ -28,19 +28,19 @@ pub fn as_stated(
     obstacle: Obstacle,
     fit: &Fit<'_>,
     verdict: &Verdict<'_>,
-    inquiry: &mut Inquiry<'_>,
+    check: &mut PendingCheck<'_>,
 ) -> Draft {
-    let (pod, around) = (fit.pod, inquiry.around);
-    if around.claims.len() < fit.footprint.claims.len() && !around.has_every_claim {
-        inquiry.lacks(unseen::CLAIMS);
+    let (pod, cluster) = (fit.pod, check.cluster);
+    if cluster.claims.len() < fit.pod_requests.claims.len() && !cluster.has_every_claim {
+        check.lacks(unseen::CLAIMS);
     }
     let said = verdict.of(obstacle).next().map_or("", |clause| clause.text);
-    let said = inquiry.policy.redactor.clean(said);
+    let said = check.policy.redactor.clean(said);
     // The plugin's name and the pod's can be quoted before the claim's.
     let quoted = said.rsplit('"').nth(1);
     let quoted = quoted.and_then(|name| name.rsplit('/').next());
-    let unbound = around.claims.iter().find(|claim| !claim.facts.is_bound());
-    let only = match &fit.footprint.claims[..] {
+    let unbound = cluster.claims.iter().find(|claim| !claim.facts.is_bound());
+    let only = match &fit.pod_requests.claims[..] {
         [only] => Some(only.as_str()),
         _ => None,
     };
@@ -55,11 +55,11 @@ pub fn as_stated(
     };
     match (obstacle, quoted.or(claim)) {
         (Obstacle::ClaimMissing, Some(name)) if !said.contains("was not created for pod") => {
-            not_found(pod, name, inquiry)
+            not_found(pod, name, check)
         }
         (Obstacle::ClaimMissing, _) => about(
             Reason::PvcNotFound,
-            format!("Has no claim to use: {}", gist(&said, inquiry.policy)),
+            format!("Has no claim to use: {}", gist(&said, check.policy)),
         ),
         (Obstacle::ClaimTerminating, Some(name)) => terminating(pod, name),
         (Obstacle::ClaimTerminating, None) => about(
@@ -78,14 +78,14 @@ pub fn as_stated(
             let summary = "Every node left has as many volumes attached as it can take";
             Draft::new(Reason::VolumeLimitReached, summary, &[])
         }
-        (Obstacle::VolumeNode, _) => out_of_reach(fit, inquiry).unwrap_or_else(|| {
+        (Obstacle::VolumeNode, _) => out_of_reach(fit, check).unwrap_or_else(|| {
             let summary = format!(
                 "The volume of {subject} is tied to a zone or node where the pod can't run"
             );
             about(Reason::VolumeNodeConflict, summary)
         }),
         (Obstacle::NoVolume, _) => match unbound {
-            Some(claim) => matching::no_match(claim, matching::nearest(claim, inquiry)),
+            Some(claim) => matching::no_match(claim, matching::nearest(claim, check)),
             None => about(
                 Reason::NoMatchingVolume,
                 format!("No node that it may use has a free volume for {subject}"),
@@ -115,18 +115,18 @@ pub fn as_stated(
 }
 
 /// Names the volume that none of the nodes open to the pod can reach.
-fn out_of_reach(fit: &Fit<'_>, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
-    let around = inquiry.around;
-    if around.volumes.is_none() {
-        inquiry.lacks(unseen::VOLUMES);
+fn out_of_reach(fit: &Fit<'_>, check: &mut PendingCheck<'_>) -> Option<Draft> {
+    let cluster = check.cluster;
+    if cluster.volumes.is_none() {
+        check.lacks(unseen::VOLUMES);
     }
-    let tied = around.claims.iter().filter_map(|claim| {
-        let volume = around.volume_of(claim)?;
+    let tied = cluster.claims.iter().filter_map(|claim| {
+        let volume = cluster.volume_of(claim)?;
         Some((claim, volume, place(volume)?))
     });
     let tied: Vec<_> = tied.collect();
     let reaching = |volume: &VolumeFacts| {
-        let nodes = around
+        let nodes = cluster
             .each_node()
             .filter(|node| fit::meets_any(&volume.node_terms, node));
         nodes.collect::<Vec<_>>()
@@ -138,7 +138,7 @@ fn out_of_reach(fit: &Fit<'_>, inquiry: &mut Inquiry<'_>) -> Option<Draft> {
     };
     let shut_out = tied
         .iter()
-        .find(|(_, volume, _)| around.nodes.is_some() && is_shut_out(volume));
+        .find(|(_, volume, _)| cluster.nodes.is_some() && is_shut_out(volume));
 
     let (claim, summary) = match (shut_out, &tied[..]) {
         (Some((claim, volume, place)), _) => {
@@ -205,11 +205,11 @@ fn place(volume: &VolumeFacts) -> Option<String> {
 fn in_use(fit: &Fit<'_>) -> Draft {
     let namespace = fit.pod.namespace();
     let exclusive = fit
-        .around
+        .cluster
         .claims
         .iter()
         .filter(|claim| claim.facts.access_modes == ["ReadWriteOncePod"]);
-    let mut held = exclusive.map(|claim| (&claim.name, fit.around.users(namespace, &claim.name)));
+    let mut held = exclusive.map(|claim| (&claim.name, fit.cluster.users(namespace, &claim.name)));
     let draft = |summary: String| {
         Draft::new(Reason::Unschedulable, summary, &["volume in use"]).advise(ONE_POD_ONLY)
     };

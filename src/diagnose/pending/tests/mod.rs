@@ -52,7 +52,7 @@ impl World {
         world.snapshot.end_list::<Claim>();
         world.snapshot.end_list::<Volume>();
         world.snapshot.end_list::<Class>();
-        world.snapshot.index.has_every_pod = true;
+        world.snapshot.cache.has_every_pod = true;
         world
     }
 
@@ -77,20 +77,20 @@ impl World {
     }
 
     fn expire_events(&mut self) -> &mut Self {
-        self.snapshot.index.pod_notes.prune(&|_, _| false);
-        self.snapshot.index.claim_notes.prune(&|_, _| false);
+        self.snapshot.cache.pod_events.prune(&|_, _| false);
+        self.snapshot.cache.claim_events.prune(&|_, _| false);
         self
     }
 
     fn key(&self) -> PodKey {
-        self.snapshot.index.pods.key("shop", "app").unwrap()
+        self.snapshot.cache.pods.key("shop", "app").unwrap()
     }
 
     fn diagnose(&mut self) -> Diagnosis {
-        let (index, history) = (&self.snapshot.index, History::default());
-        let pod = &index.pods.suspect(&self.key()).unwrap().pod;
+        let (cache, history) = (&self.snapshot.cache, History::default());
+        let pod = &cache.pods.tracked(&self.key()).unwrap().pod;
         let diagnosis = diagnose(
-            &index.evidence(pod, &self.previous, &history),
+            &cache.evidence(pod, &self.previous, &history),
             &self.policy,
             self.now,
         );

@@ -117,11 +117,11 @@ fn a_node_that_holds_only_its_own_pods_is_too_small_and_not_full() {
         ("ReplicaSet", "3", "The cluster is full"),
     ] {
         let owned = json!({"metadata": {"ownerReferences": [{"kind": owner, "name": "x"}]}});
-        let tenant = running("other", "x", "a", asking(json!({"cpu": cpu})));
+        let placed = running("other", "x", "a", asking(json!({"cpu": cpu})));
         let message = "0/1 nodes are available: 1 Insufficient cpu.";
         let mut world = World::new(&[
             node("a", json!({}), json!({})),
-            merged(tenant, owned),
+            merged(placed, owned),
             refused(message, asking(json!({"cpu": "8"}))),
         ]);
         let says = world.says();

@@ -56,7 +56,7 @@ fn too_large_full_and_scattered_are_told_apart() {
 #[test]
 fn with_only_some_pods_in_view_the_free_room_is_an_upper_bound() {
     let mut world = two_nodes_using("4", "5", needing("6"));
-    world.snapshot.index.has_every_pod = false;
+    world.snapshot.cache.has_every_pod = false;
     assert_eq!(
         world.says(),
         "InsufficientResources: Needs 6 CPU; nearest is a with at most 4 of 8 free"
@@ -248,9 +248,9 @@ fn the_grace_period_starts_afresh_when_the_gates_go() {
     world.add(&[needing("9")]);
     world.now = world
         .snapshot
-        .index
+        .cache
         .pods
-        .suspect(&world.key())
+        .tracked(&world.key())
         .unwrap()
         .milestones
         .ungated

@@ -53,7 +53,7 @@ fn with_pod(objects: &[Value]) -> World {
 impl World {
     fn claim_findings(&self) -> Vec<Finding> {
         self.snapshot
-            .index
+            .cache
             .diagnose_claim(&Name::new("shop", "data"), &[], &self.policy, self.now)
             .findings
     }

@@ -16,12 +16,12 @@ const MAX_COUNTED: usize = 64;
 
 /// The container of a workload that a report is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Subject {
+pub struct ReportSubject {
     pub workload: Workload,
     pub container: Option<String>,
 }
 
-impl Subject {
+impl ReportSubject {
     pub fn report_name(&self, finding: &Finding) -> String {
         let container = self.container.as_deref().unwrap_or_default();
         let Workload { kind, name } = &self.workload;
@@ -33,7 +33,7 @@ impl Subject {
     }
 }
 
-/// One death of one pod's container.
+/// One termination of one pod's container.
 #[derive(Clone, Debug)]
 pub struct Crash {
     pub pod: String,
@@ -58,15 +58,15 @@ enum Entry {
 }
 
 #[derive(Clone, Debug)]
-pub struct Filing {
-    pub subject: Subject,
+pub struct ReportUpdate {
+    pub subject: ReportSubject,
     /// The latest finding and excerpt.
     text: Option<(Finding, String)>,
     entries: Vec<Entry>,
 }
 
-impl Filing {
-    pub fn new(subject: Subject) -> Self {
+impl ReportUpdate {
+    pub fn new(subject: ReportSubject) -> Self {
         Self {
             subject,
             text: None,

@@ -1,9 +1,9 @@
 //! How containerd, CRI-O, Docker and registries word a failed pull.
 
-use crate::{api::Reason, diagnose::pending::words::Sign};
+use crate::{api::Reason, diagnose::pending::words::MessageRule};
 
 /// Shows when the image is pulled, unpacked or, on Windows, started.
-pub const PLATFORM: Sign = Sign {
+pub const PLATFORM: MessageRule = MessageRule {
     id: "platform",
     reason: Reason::WrongArchitecture,
     says: "the image is not built for the node's platform",
@@ -22,8 +22,8 @@ pub const PLATFORM: Sign = Sign {
 /// A pull is tried with each credential and mirror, and the errors are joined. An answer about
 /// the image outranks a refusal, and a refusal outranks silence. `http-404` stands for that
 /// status, however it is introduced.
-pub const SIGNS: &[Sign] = &[
-    Sign {
+pub const RULES: &[MessageRule] = &[
+    MessageRule {
         id: "name",
         reason: Reason::InvalidImageName,
         says: "",
@@ -38,14 +38,14 @@ pub const SIGNS: &[Sign] = &[
             "short name mode is enforcing",
         ],
     },
-    Sign {
+    MessageRule {
         id: "never",
         reason: Reason::ImageNotFound,
         says: "it is not on the node, and imagePullPolicy is Never",
         advice: "Load the image onto every node under exactly this name, or change imagePullPolicy.",
         phrases: &["pull policy of never"],
     },
-    Sign {
+    MessageRule {
         id: "disk",
         reason: Reason::DiskFull,
         says: "the node's disk is full",
@@ -58,7 +58,7 @@ pub const SIGNS: &[Sign] = &[
     },
     PLATFORM,
     // No registry is asked about an image on the node, whatever the error's words.
-    Sign {
+    MessageRule {
         id: "runtime",
         reason: Reason::ImagePullFailed,
         says: "",
@@ -70,14 +70,14 @@ pub const SIGNS: &[Sign] = &[
             "code = unavailable … error reading from server",
         ],
     },
-    Sign {
+    MessageRule {
         id: "kubelet-rate",
         reason: Reason::RegistryRateLimited,
         says: "the kubelet's own limit on pulls per second was reached",
         advice: "The kubelet retries by itself. If it keeps happening, raise registryPullQPS and registryBurst in its configuration.",
         phrases: &["pull qps exceeded"],
     },
-    Sign {
+    MessageRule {
         id: "rate",
         reason: Reason::RegistryRateLimited,
         says: "the registry is throttling pulls",
@@ -94,7 +94,7 @@ pub const SIGNS: &[Sign] = &[
             "http-429",
         ],
     },
-    Sign {
+    MessageRule {
         id: "local",
         reason: Reason::ImagePullFailed,
         says: "",
@@ -113,7 +113,7 @@ pub const SIGNS: &[Sign] = &[
             "mediatype",
         ],
     },
-    Sign {
+    MessageRule {
         id: "absent",
         reason: Reason::ImageNotFound,
         says: "the registry has no such image or tag",
@@ -130,7 +130,7 @@ pub const SIGNS: &[Sign] = &[
             "was deleted or has expired",
         ],
     },
-    Sign {
+    MessageRule {
         id: "denied-or-absent",
         reason: Reason::ImagePullDenied,
         says: "the repository is private or doesn't exist",
@@ -141,14 +141,14 @@ pub const SIGNS: &[Sign] = &[
             "requested access to the resource is denied",
         ],
     },
-    Sign {
+    MessageRule {
         id: "proxy",
         reason: Reason::RegistryUnreachable,
         says: "the node's proxy doesn't let the request through",
         advice: "",
         phrases: &["proxyconnect", "proxy authentication required"],
     },
-    Sign {
+    MessageRule {
         id: "denied",
         reason: Reason::ImagePullDenied,
         says: "the registry denies access",
@@ -177,14 +177,14 @@ pub const SIGNS: &[Sign] = &[
             "http-403",
         ],
     },
-    Sign {
+    MessageRule {
         id: "certificate",
         reason: Reason::RegistryUnreachable,
         says: "the node doesn't trust the registry's certificate",
         advice: "Give the container runtime on each node the registry's CA, or renew the certificate if it has expired or names another host.",
         phrases: &["x509:", "failed to verify certificate"],
     },
-    Sign {
+    MessageRule {
         id: "plain-http",
         reason: Reason::RegistryUnreachable,
         says: "the registry speaks plain HTTP, and the node expects HTTPS",
@@ -194,7 +194,7 @@ pub const SIGNS: &[Sign] = &[
             "does not look like a tls handshake",
         ],
     },
-    Sign {
+    MessageRule {
         id: "network",
         reason: Reason::RegistryUnreachable,
         says: "the node can't resolve the registry's name",
@@ -206,14 +206,14 @@ pub const SIGNS: &[Sign] = &[
             "dial tcp: lookup",
         ],
     },
-    Sign {
+    MessageRule {
         id: "network",
         reason: Reason::RegistryUnreachable,
         says: "the registry refuses the connection",
         advice: "",
         phrases: &["connection refused", "actively refused"],
     },
-    Sign {
+    MessageRule {
         id: "network",
         reason: Reason::RegistryUnreachable,
         says: "the registry answers with a server error",
@@ -228,7 +228,7 @@ pub const SIGNS: &[Sign] = &[
             "http-50",
         ],
     },
-    Sign {
+    MessageRule {
         id: "network",
         reason: Reason::RegistryUnreachable,
         says: "the connection to the registry fails or times out",
@@ -252,14 +252,14 @@ pub const SIGNS: &[Sign] = &[
             ": eof",
         ],
     },
-    Sign {
+    MessageRule {
         id: "absent",
         reason: Reason::ImageNotFound,
         says: "the registry has no such image or tag",
         advice: "",
         phrases: &["not found", "http-404", "does not exist", "no such image"],
     },
-    Sign {
+    MessageRule {
         id: "denied",
         reason: Reason::ImagePullDenied,
         says: "",

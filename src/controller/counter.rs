@@ -12,9 +12,9 @@ use crate::{
 
 const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(3);
 
-/// A death, as it is diagnosed now.
+/// A termination, as it is diagnosed now.
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct ObservedCrash {
     /// `None` for the ending of the pod as a whole.
     pub container: Option<String>,
     pub instance: String,
@@ -26,7 +26,7 @@ pub struct Sighting {
     pub disclosure: String,
 }
 
-/// How much more can be learnt about a pod's deaths.
+/// How much more can be learnt about a pod's terminations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outlook {
     /// Nothing: the pod is gone.
@@ -37,17 +37,17 @@ pub enum Outlook {
     AwaitingLog,
 }
 
-/// What a settled death calls for.
+/// What a settled termination calls for.
 #[derive(Debug)]
-pub struct Settled {
-    pub sighting: Sighting,
+pub struct ConfirmedCrash {
+    pub observed: ObservedCrash,
     /// Deaths to add to the metrics: 0 for one from before this process began to lead.
     pub times: Option<u32>,
 }
 
-/// The report that a container's latest filed death went to.
+/// The report that a container's latest filed termination went to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Filed {
+pub struct LastReported {
     pub instance: String,
     pub number: u32,
     pub report: Option<String>,
@@ -55,38 +55,38 @@ pub struct Filed {
 }
 
 #[derive(Debug, Default)]
-pub struct Tally {
-    counters: Vec<Counter>,
+pub struct CrashCounter {
+    counters: Vec<ContainerCount>,
 }
 
 #[derive(Debug)]
-struct Counter {
+struct ContainerCount {
     container: Option<String>,
     instance: String,
     number: u32,
     at: Timestamp,
     unsettled: Option<Box<Unsettled>>,
-    filed: Option<Filed>,
+    filed: Option<LastReported>,
 }
 
 #[derive(Debug)]
 struct Unsettled {
-    sighting: Option<Sighting>,
+    observed: Option<ObservedCrash>,
     times: u32,
     /// Whether its report may lack it.
     is_news: bool,
     due: Timestamp,
 }
 
-impl Counter {
+impl ContainerCount {
     /// Restart counts can reset, and the status can fall back to an older instance.
     fn is_followed_by(&self, instance: &str, number: u32, at: Timestamp) -> bool {
         instance != self.instance && (number > self.number || at > self.at)
     }
 }
 
-impl Tally {
-    /// Takes a death as already counted by someone else.
+impl CrashCounter {
+    /// Takes a termination as already counted by someone else.
     pub fn inherit(
         &mut self,
         container: Option<&str>,
@@ -95,13 +95,13 @@ impl Tally {
         at: Timestamp,
     ) {
         let unsettled = Unsettled {
-            sighting: None,
+            observed: None,
             times: 0,
             is_news: false,
             due: Timestamp::MIN,
         };
         self.counters.reserve_exact(1);
-        self.counters.push(Counter {
+        self.counters.push(ContainerCount {
             container: container.map(str::to_owned),
             instance,
             number,
@@ -111,21 +111,21 @@ impl Tally {
         });
     }
 
-    /// Has an inherited death checked against its report, even if the pod no longer shows it.
+    /// Has an inherited termination checked against its report, even if the pod no longer shows it.
     pub fn doubt_report(&mut self, container: Option<&str>) {
         if let Some(unsettled) = &mut self.counter_mut(container).unsettled {
             unsettled.is_news = true;
         }
     }
 
-    /// Has the deaths filed again whose report `is_lost`.
+    /// Has the terminations filed again whose report `is_lost`.
     pub fn forget_filings(&mut self, is_lost: impl Fn(&str) -> bool) {
         for counter in &mut self.counters {
             (counter.filed).take_if(|filed| filed.report.as_deref().is_some_and(&is_lost));
         }
     }
 
-    /// Whether this death is yet to be added to the metrics, or to its report.
+    /// Whether this termination is yet to be added to the metrics, or to its report.
     pub fn will_count(
         &self,
         container: Option<&str>,
@@ -148,38 +148,38 @@ impl Tally {
             .is_some_and(|counter| counter.unsettled.is_some())
     }
 
-    /// Takes the latest death of each container. Returns those that have settled, and when the next
+    /// Takes the latest termination of each container. Returns those that have settled, and when the next
     /// one will.
     pub fn observe(
         &mut self,
-        sightings: Vec<Sighting>,
+        crashes: Vec<ObservedCrash>,
         outlook: Outlook,
         now: Timestamp,
-    ) -> (Vec<Settled>, Option<Timestamp>) {
+    ) -> (Vec<ConfirmedCrash>, Option<Timestamp>) {
         let mut settled = Vec::new();
         let mut settle = |unsettled: Box<Unsettled>| {
             let times = Some(unsettled.times);
             settled.extend(
                 unsettled
-                    .sighting
-                    .map(|sighting| Settled { sighting, times }),
+                    .observed
+                    .map(|observed| ConfirmedCrash { observed, times }),
             );
         };
-        // A death that the status has since explained away, as an eviction say, is not counted.
+        // A termination that the status has since explained away, as an eviction say, is not counted.
         for counter in &mut self.counters {
-            if !sightings
+            if !crashes
                 .iter()
-                .any(|sighting| sighting.container == counter.container)
+                .any(|observed| observed.container == counter.container)
             {
                 counter.unsettled = None;
             }
         }
         let mut earlier = Vec::new();
-        for sighting in sightings {
-            let Crash { number, at, .. } = sighting.crash;
-            let counter = self.counter_mut(sighting.container.as_deref());
-            if counter.is_followed_by(&sighting.instance, number, at) {
-                let is_disruption = (sighting.finding.as_ref())
+        for observed in crashes {
+            let Crash { number, at, .. } = observed.crash;
+            let counter = self.counter_mut(observed.container.as_deref());
+            if counter.is_followed_by(&observed.instance, number, at) {
+                let is_disruption = (observed.finding.as_ref())
                     .is_some_and(|finding| finding.symptom == Some(Symptom::Disrupted));
                 let times = if is_disruption {
                     1
@@ -187,22 +187,22 @@ impl Tally {
                     number.saturating_sub(counter.number).max(1)
                 };
                 let next = Unsettled {
-                    sighting: None,
+                    observed: None,
                     times,
                     is_news: true,
                     due: after(now, SETTLING_TIME),
                 };
                 counter.unsettled.replace(Box::new(next)).map(&mut settle);
                 (counter.number, counter.at) = (number, at);
-                counter.instance.clone_from(&sighting.instance);
-            } else if counter.instance != sighting.instance {
+                counter.instance.clone_from(&observed.instance);
+            } else if counter.instance != observed.instance {
                 counter.unsettled = None;
                 continue;
             }
             match &mut counter.unsettled {
-                Some(unsettled) => unsettled.sighting = Some(sighting),
-                None => earlier.push(Settled {
-                    sighting,
+                Some(unsettled) => unsettled.observed = Some(observed),
+                None => earlier.push(ConfirmedCrash {
+                    observed,
                     times: None,
                 }),
             }
@@ -224,17 +224,17 @@ impl Tally {
         (settled, next.filter(|_| outlook == Outlook::Usual))
     }
 
-    pub fn filed(&mut self, container: Option<&str>) -> &mut Option<Filed> {
+    pub fn filed(&mut self, container: Option<&str>) -> &mut Option<LastReported> {
         &mut self.counter_mut(container).filed
     }
 
-    fn counter(&self, container: Option<&str>) -> Option<&Counter> {
+    fn counter(&self, container: Option<&str>) -> Option<&ContainerCount> {
         self.counters
             .iter()
             .find(|counter| counter.container.as_deref() == container)
     }
 
-    fn counter_mut(&mut self, container: Option<&str>) -> &mut Counter {
+    fn counter_mut(&mut self, container: Option<&str>) -> &mut ContainerCount {
         let position = self
             .counters
             .iter()
@@ -255,7 +255,12 @@ mod tests {
         model::testing::ago,
     };
 
-    fn sighting(instance: &str, number: u32, seconds_ago: i64, reason: Reason) -> Vec<Sighting> {
+    fn observed(
+        instance: &str,
+        number: u32,
+        seconds_ago: i64,
+        reason: Reason,
+    ) -> Vec<ObservedCrash> {
         let crash = Crash {
             pod: "api".into(),
             pod_uid: "uid".into(),
@@ -266,7 +271,7 @@ mod tests {
             number,
             at: ago(seconds_ago),
         };
-        vec![Sighting {
+        vec![ObservedCrash {
             container: Some("app".into()),
             instance: instance.into(),
             crash,
@@ -278,80 +283,80 @@ mod tests {
 
     /// What is added to the metrics when the sightings are made at the given time.
     fn counted(
-        tally: &mut Tally,
-        sightings: Vec<Sighting>,
+        counter: &mut CrashCounter,
+        crashes: Vec<ObservedCrash>,
         seconds_ago: i64,
     ) -> Vec<(Reason, u32)> {
-        let (settled, _) = tally.observe(sightings, Outlook::Usual, ago(seconds_ago));
+        let (settled, _) = counter.observe(crashes, Outlook::Usual, ago(seconds_ago));
         let counts = settled
             .into_iter()
-            .filter_map(|one| Some((one.sighting.finding?.reason, one.times?)));
+            .filter_map(|one| Some((one.observed.finding?.reason, one.times?)));
         counts.collect()
     }
 
     #[test]
     fn a_late_oom_status_corrects_the_reason_and_counts_once() {
-        let mut tally = Tally::default();
-        let oom = || sighting("a", 1, 100, Reason::OOMKilled);
+        let mut counter = CrashCounter::default();
+        let oom = || observed("a", 1, 100, Reason::OOMKilled);
         assert_eq!(
-            counted(&mut tally, sighting("a", 1, 100, Reason::Killed), 100),
+            counted(&mut counter, observed("a", 1, 100, Reason::Killed), 100),
             []
         );
-        assert_eq!(counted(&mut tally, oom(), 99), []);
-        assert_eq!(counted(&mut tally, oom(), 97), [(Reason::OOMKilled, 1)]);
-        assert_eq!(counted(&mut tally, oom(), 50), []);
+        assert_eq!(counted(&mut counter, oom(), 99), []);
+        assert_eq!(counted(&mut counter, oom(), 97), [(Reason::OOMKilled, 1)]);
+        assert_eq!(counted(&mut counter, oom(), 50), []);
     }
 
     #[test]
     fn skipped_restarts_are_counted_and_those_before_the_start_are_not() {
-        let mut tally = Tally::default();
-        tally.inherit(Some("app"), "a".into(), 25, ago(100));
-        let full = |instance, number, age| sighting(instance, number, age, Reason::DiskFull);
+        let mut counter = CrashCounter::default();
+        counter.inherit(Some("app"), "a".into(), 25, ago(100));
+        let full = |instance, number, age| observed(instance, number, age, Reason::DiskFull);
         assert_eq!(
-            counted(&mut tally, full("a", 25, 100), 90),
+            counted(&mut counter, full("a", 25, 100), 90),
             [(Reason::DiskFull, 0)]
         );
-        assert_eq!(counted(&mut tally, full("d", 28, 80), 80), []);
+        assert_eq!(counted(&mut counter, full("d", 28, 80), 80), []);
         assert_eq!(
-            counted(&mut tally, full("e", 29, 79), 79),
+            counted(&mut counter, full("e", 29, 79), 79),
             [(Reason::DiskFull, 3)]
         );
         // A reboot resets the restart count.
         assert_eq!(
-            counted(&mut tally, full("f", 1, 60), 60),
+            counted(&mut counter, full("f", 1, 60), 60),
             [(Reason::DiskFull, 1)]
         );
         assert_eq!(
-            counted(&mut tally, full("f", 1, 60), 50),
+            counted(&mut counter, full("f", 1, 60), 50),
             [(Reason::DiskFull, 1)]
         );
     }
 
     #[test]
     fn a_death_that_is_explained_away_in_time_is_not_counted() {
-        let mut tally = Tally::default();
-        counted(&mut tally, sighting("a", 1, 100, Reason::Killed), 100);
-        assert_eq!(counted(&mut tally, Vec::new(), 99), []);
-        assert!(!tally.is_settling(Some("app")));
+        let mut counter = CrashCounter::default();
+        counted(&mut counter, observed("a", 1, 100, Reason::Killed), 100);
+        assert_eq!(counted(&mut counter, Vec::new(), 99), []);
+        assert!(!counter.is_settling(Some("app")));
     }
 
     #[test]
     fn a_death_between_two_leaders_goes_to_its_report_but_not_to_the_metrics() {
-        let mut tally = Tally::default();
-        let will_count = |tally: &Tally| tally.will_count(Some("app"), "a", 2, ago(10));
-        tally.inherit(Some("app"), "a".into(), 2, ago(10));
-        assert!(!will_count(&tally));
-        tally.doubt_report(Some("app"));
-        assert!(will_count(&tally));
-        let seen = sighting("a", 2, 10, Reason::DiskFull);
-        assert_eq!(counted(&mut tally, seen, 0), [(Reason::DiskFull, 0)]);
-        assert!(!will_count(&tally));
+        let mut counter = CrashCounter::default();
+        let will_count = |counter: &CrashCounter| counter.will_count(Some("app"), "a", 2, ago(10));
+        counter.inherit(Some("app"), "a".into(), 2, ago(10));
+        assert!(!will_count(&counter));
+        counter.doubt_report(Some("app"));
+        assert!(will_count(&counter));
+        let seen = observed("a", 2, 10, Reason::DiskFull);
+        assert_eq!(counted(&mut counter, seen, 0), [(Reason::DiskFull, 0)]);
+        assert!(!will_count(&counter));
     }
 
     #[test]
     fn a_deleted_pods_crash_is_counted_at_once() {
-        let (settled, next) = Tally::default().observe(
-            sighting("a", 1, 100, Reason::DiskFull),
+        let (settled, next) = CrashCounter::default().observe(
+            observed("a", 1, 100, Reason::DiskFull),
             Outlook::Final,
             ago(100),
         );
