@@ -7,11 +7,15 @@ mod cache;
 mod cli;
 mod controller;
 mod diagnose;
+mod findings;
 #[cfg(test)]
 mod generated;
+#[cfg(test)]
+mod layers;
 mod logs;
 mod model;
 mod policy;
+mod query;
 mod sinks;
 mod source;
 

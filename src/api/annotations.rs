@@ -12,6 +12,8 @@ pub const SUMMARY: &str = "crashlens.dev/summary";
 pub const FINDINGS: &str = "crashlens.dev/findings";
 /// The install that wrote them. Events and reports have it too.
 pub const WRITER: &str = "crashlens.dev/writer";
+/// On an Event: the install that is asked whether it still runs.
+pub const ASKS: &str = "crashlens.dev/asks";
 pub const KEYS: [&str; 4] = [REASON, SUMMARY, FINDINGS, WRITER];
 
 const MAX_FINDINGS_BYTES: usize = 8 * 1024;
@@ -130,6 +132,15 @@ mod tests {
         let none = Annotations::default().written_by("a");
         assert!(none.is_empty());
         assert!(!Annotations(BTreeMap::from([(WRITER, "a".into())])).say_the_same(&none));
+    }
+
+    #[test]
+    fn a_later_versions_symptom_reason_or_field_costs_nothing_else() {
+        let mut shown = Annotations::showing(&wordy(2));
+        let later = r#"{"symptom":"Haunted","colour":{"a":1},"#;
+        let json = shown.get(FINDINGS).unwrap().replacen('{', later, 1);
+        shown.0.insert(FINDINGS, json);
+        assert_eq!(shown.findings(), Some(wordy(2)));
     }
 
     #[test]

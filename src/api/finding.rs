@@ -2,15 +2,15 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Reason;
 
 pub const MAX_EVIDENCE_LINES: usize = 5;
 pub const MAX_EVIDENCE_BYTES: usize = 400;
 
-/// How the trouble shows. Declared worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+/// How the trouble shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Symptom {
     Disrupted,
     CrashLoop,
@@ -36,6 +36,38 @@ impl Symptom {
     pub fn is_repeated(self) -> bool {
         matches!(self, Self::CrashLoop | Self::Restarting)
     }
+
+    /// Whether a container or a pod ended.
+    pub fn is_an_ending(self) -> bool {
+        self.is_repeated() || matches!(self, Self::Disrupted | Self::Crashed)
+    }
+
+    /// Whether a pod or a container has not started.
+    pub fn is_before_start(self) -> bool {
+        matches!(self, Self::Pending | Self::Waiting)
+    }
+
+    /// Whether something is wrong, as opposed to waiting by design.
+    pub fn is_a_fault(self) -> bool {
+        self != Self::Waiting
+    }
+
+    /// What has the higher one is told first.
+    fn severity(self) -> u8 {
+        match self {
+            Self::Disrupted => 60,
+            Self::CrashLoop => 50,
+            Self::Restarting => 40,
+            Self::Crashed => 30,
+            Self::Pending => 20,
+            Self::Waiting => 10,
+        }
+    }
+}
+
+/// A later version may have written a symptom that this one doesn't know.
+fn known_symptom<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Symptom>, D::Error> {
+    Ok(Symptom::deserialize(serde_json::Value::deserialize(deserializer)?).ok())
 }
 
 #[derive(
@@ -81,6 +113,7 @@ impl Target {
 pub struct Finding {
     /// How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending or Waiting.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(deserialize_with = "known_symptom")]
     #[schemars(with = "Option<String>")]
     pub symptom: Option<Symptom>,
     /// The cause, or Unknown when the evidence doesn't show it.
@@ -128,6 +161,12 @@ pub struct Finding {
     /// to use where a policy forbids such text.
     #[serde(skip)]
     pub summary_without_log: Option<String>,
+    /// Whether a policy's `ignore` matches it.
+    #[serde(skip)]
+    pub is_ignored: bool,
+    /// Whether the container that crashed is running now.
+    #[serde(skip)]
+    pub runs_again: bool,
 }
 
 impl Finding {
@@ -151,13 +190,18 @@ impl Finding {
             fingerprint,
             since: None,
             summary_without_log: None,
+            is_ignored: false,
+            runs_again: false,
         }
     }
 
     /// Whether something ended, as opposed to not having started.
     pub fn is_about_an_ending(&self) -> bool {
-        self.symptom
-            .is_some_and(|symptom| symptom < Symptom::Pending)
+        self.symptom.is_some_and(Symptom::is_an_ending)
+    }
+
+    pub fn severity(&self) -> u8 {
+        self.symptom.map_or(0, Symptom::severity)
     }
 
     pub fn quotes_log(&self) -> bool {

@@ -20,5 +20,18 @@ pub use policy::{CrashPolicy, CrashPolicySpec, CrashPolicyStatus, EvidenceLevel}
 pub use reason::{Group, Guide, Reason};
 pub use report::{CrashReport, CrashReportStatus, Workload};
 
+/// The start of `name`, cut so that a suffix can follow in an object's name or a label.
+pub fn name_prefix(name: &str, max_bytes: usize) -> String {
+    let allowed = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '.' {
+            c
+        } else {
+            '-'
+        }
+    };
+    let prefix: String = name.chars().map(allowed).take(max_bytes).collect();
+    prefix.trim_matches(['-', '.']).to_owned()
+}
+
 /// The `reportingController` of our Events.
 pub const CONTROLLER: &str = "crashlens.dev/operator";

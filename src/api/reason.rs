@@ -70,6 +70,13 @@ reasons! {
         PodCreationRejected;
 }
 
+impl Reason {
+    /// Whether the node's trouble ended the pod, which is not counted as a crash.
+    pub fn is_a_disruption(&self) -> bool {
+        matches!(self, Self::Evicted | Self::NodeLost)
+    }
+}
+
 impl From<&str> for Reason {
     fn from(name: &str) -> Self {
         let built_in = Self::BUILT_IN.iter().find(|reason| reason.as_str() == name);

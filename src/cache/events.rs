@@ -1,27 +1,50 @@
-//! The latest Events of each object of one kind.
+//! The latest Events of each object, where they can explain something.
 
-use super::Table;
-use crate::model::EventRecord;
+use std::collections::HashMap;
+
+use super::{Cache, Change, Exists, Kind, Name, ObjectKey, Table, kind::outside, name_of};
+use crate::{
+    api::CONTROLLER,
+    model::{Claim, Event, EventRecord, Pod},
+};
 
 const MAX_PER_OBJECT: usize = 24;
+/// The most frequent Events, none of which explains a failure.
+const ROUTINE_REASONS: [&str; 5] = [
+    "Scheduled",
+    "Created",
+    "Started",
+    "SuccessfulCreate",
+    "SuccessfulDelete",
+];
 
 #[derive(Debug, Default)]
-pub struct EventRecords {
-    /// By the object's name, oldest first.
-    by_object: Table<Vec<EventRecord>>,
+pub struct Events {
+    /// By the object's kind and name, oldest first.
+    by_kind: HashMap<String, Table<Vec<EventRecord>>>,
 }
 
-impl EventRecords {
+impl Events {
     /// The Events about the object with this UID, oldest first.
-    pub fn about(&self, namespace: &str, name: &str, uid: &str) -> Vec<&EventRecord> {
-        let all = self.by_object.get(namespace, name).into_iter().flatten();
+    pub fn about(&self, kind: &str, namespace: &str, name: &str, uid: &str) -> Vec<&EventRecord> {
+        let all = self
+            .by_kind
+            .get(kind)
+            .and_then(|it| it.get(namespace, name));
+        let all = all.into_iter().flatten();
         all.filter(|event| event.concerns(uid)).collect()
     }
 
+    /// The objects of a kind that have any.
+    pub fn objects(&self, kind: &str) -> impl Iterator<Item = (&str, &str)> {
+        self.by_kind.get(kind).into_iter().flat_map(Table::names)
+    }
+
     /// Returns whether the Event is news.
-    pub fn insert(&mut self, namespace: &str, object: &str, event: EventRecord) -> bool {
-        let Some(events) = self.by_object.get_mut(namespace, object) else {
-            self.by_object.insert(namespace, object, vec![event]);
+    fn insert(&mut self, kind: String, object: &Name, event: EventRecord) -> bool {
+        let table = self.by_kind.entry(kind).or_default();
+        let Some(events) = table.get_mut(&object.namespace, &object.name) else {
+            table.insert(&object.namespace, &object.name, vec![event]);
             return true;
         };
         if events.contains(&event) {
@@ -39,28 +62,75 @@ impl EventRecords {
         true
     }
 
-    pub fn retain(&mut self, namespace: &str, object: &str, keep: impl Fn(&EventRecord) -> bool) {
-        if let Some(events) = self.by_object.get_mut(namespace, object) {
+    pub(super) fn retain(
+        &mut self,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+        keep: impl Fn(&EventRecord) -> bool,
+    ) {
+        if let Some(table) = self.by_kind.get_mut(kind)
+            && let Some(events) = table.get_mut(namespace, name)
+        {
             events.retain(keep);
             if events.is_empty() {
-                self.by_object.remove(namespace, object);
+                table.remove(namespace, name);
             }
         }
     }
+}
 
-    /// Keeps the Events for whose namespace and Event name `exists` holds.
-    pub fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool) {
-        let stale = self.by_object.iter().filter(|(namespace, _, events)| {
-            events
-                .iter()
-                .any(|event| !exists(namespace, &event.event_name))
-        });
-        let stale: Vec<_> = stale
-            .map(|(ns, object, _)| (ns.to_owned(), object.to_owned()))
-            .collect();
-        for (namespace, object) in stale {
-            self.retain(&namespace, &object, |event| {
-                exists(&namespace, &event.event_name)
+impl Kind for Event {
+    const KIND: &'static str = "Event";
+
+    fn watched_fields(excluded_namespaces: &[String]) -> Vec<String> {
+        let mut terms = outside(excluded_namespaces);
+        terms.push(format!("reportingComponent!={CONTROLLER}"));
+        terms.extend(ROUTINE_REASONS.map(|reason| format!("reason!={reason}")));
+        terms
+    }
+
+    fn apply(mut self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        changes.extend(self.roll_call().map(|call| Change::RollCall(call.into())));
+        // Some of our reasons have the same names as Kubernetes' own.
+        if self.reporting_component == CONTROLLER {
+            return;
+        }
+        let object = Name::new(name_of(&self.metadata).0, &self.involved_object.name);
+        let kind = std::mem::take(&mut self.involved_object.kind);
+        let event = EventRecord::from(self);
+        if kind == Pod::KIND {
+            let key = cache.pods.key(&object.namespace, &object.name);
+            let tracked = key.clone().filter(|key| cache.pods.tracked(key).is_some());
+            // An Event can arrive before its pod does, or before the status that it explains.
+            let is_useful = key.is_none() || tracked.is_some() || event.explains_an_ending();
+            if is_useful && cache.events.insert(kind, &object, event) {
+                changes.extend(tracked.map(Change::Object));
+            }
+        } else if kind == Claim::KIND {
+            if cache.events.insert(kind, &object, event) {
+                cache.wake_claim(&object, changes);
+            }
+        } else if let Some(kind) = super::CONTROLLER_KINDS.iter().find(|known| **known == kind)
+            && event.reason.ends_with("Create")
+            && cache.events.insert((*kind).to_owned(), &object, event)
+        {
+            let key = ObjectKey::new(kind, &object.namespace, &object.name);
+            changes.push(Change::Object(key));
+        }
+    }
+
+    fn delete(self, cache: &mut Cache, _: &mut Vec<Change>) {
+        let ((namespace, name), about) = (name_of(&self.metadata), &self.involved_object);
+        let is_other = |event: &EventRecord| event.event_name != name;
+        (cache.events).retain(&about.kind, namespace, &about.name, is_other);
+    }
+
+    fn prune(cache: &mut Cache, exists: Exists<'_>, _: &mut Vec<Change>) {
+        for table in cache.events.by_kind.values_mut() {
+            table.retain(|namespace, events| {
+                events.retain(|event| exists(namespace, &event.event_name));
+                !events.is_empty()
             });
         }
     }

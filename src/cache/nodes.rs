@@ -1,13 +1,14 @@
 //! Nodes, and the pods whose diagnosis rests on them.
 
-use super::{Cache, Change, Store, name_of};
+use super::{Cache, Change, Kind, cluster_scoped, replace};
 use crate::model::{Node, NodeFacts};
 
 impl Cache {
     fn update_node(&mut self, name: &str, facts: Option<NodeFacts>, changes: &mut Vec<Change>) {
-        let was_and_is_down = self.nodes.update(name, facts, |node| node.is_down);
+        let was_and_is_down = replace(&mut self.nodes, name, facts, |node| node.is_down);
         match was_and_is_down[..] {
             [] => {}
+            _ if !self.is_listed(Node::KIND) => {}
             [was_down, is_down] if was_down == is_down => self.wake_pods_on(|_| false, changes),
             _ => self.wake_pods_on(|node| node == name, changes),
         }
@@ -24,26 +25,28 @@ impl Cache {
                 .as_deref()
                 .is_none_or(&is_affected)
         });
-        changes.extend(affected.map(|(key, _)| Change::Pod(key.clone())));
+        changes.extend(affected.map(|(key, _)| Change::Object(key.clone())));
     }
 }
 
-impl Store<Node> for Cache {
-    fn apply(&mut self, node: Node, changes: &mut Vec<Change>) {
-        let facts = NodeFacts::from(node);
-        self.update_node(&facts.name.clone(), Some(facts), changes);
+impl Kind for Node {
+    const KIND: &'static str = "Node";
+    const IS_LISTED: bool = false;
+
+    fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let facts = NodeFacts::from(self);
+        cache.update_node(&facts.name.clone(), Some(facts), changes);
     }
 
-    fn delete(&mut self, node: Node, changes: &mut Vec<Change>) {
-        self.update_node(name_of(&node.metadata).1, None, changes);
+    fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {
+        cluster_scoped(&cache.nodes)
     }
 
-    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, changes: &mut Vec<Change>) {
-        for gone in self.nodes.missing(exists) {
-            self.update_node(&gone, None, changes);
-        }
-        if self.nodes.end_list() {
-            self.wake_pods_on(|_| true, changes);
-        }
+    fn remove(cache: &mut Cache, _: &str, name: &str, changes: &mut Vec<Change>) {
+        cache.update_node(name, None, changes);
+    }
+
+    fn on_first_list(cache: &mut Cache, changes: &mut Vec<Change>) {
+        cache.wake_pods_on(|_| true, changes);
     }
 }

@@ -2,42 +2,16 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
-    hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
 };
 
 use jiff::Timestamp;
 
-use super::{Change, Compacted, Interner, Name, RequestedByNode, Table};
+use super::{Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table};
 use crate::{
     api::Labels,
-    diagnose::crash::{self},
-    model::{Milestones, Pod, PodRequests, RestartBaseline, workload::Origin},
+    model::{EventRecord, Milestones, Pod, PodRequests, RestartBaseline, workload::Origin},
 };
-
-/// One pod, told apart from another that takes its name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct PodKey {
-    pub namespace: Arc<str>,
-    pub name: Arc<str>,
-    uid: u64,
-}
-
-impl PodKey {
-    pub fn of(pod: &Pod) -> Self {
-        Self {
-            namespace: pod.namespace().into(),
-            name: pod.name().into(),
-            uid: uid_hash(pod),
-        }
-    }
-}
-
-fn uid_hash(pod: &Pod) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    pod.uid().hash(&mut hasher);
-    hasher.finish()
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PodRecord {
@@ -54,7 +28,7 @@ pub struct PodRecord {
 #[derive(Clone, Debug)]
 pub struct TrackedPod {
     pub pod: Arc<Pod>,
-    /// For a pod that is leaving, its last state before: any crash shown there was a real one.
+    /// For a pod that is terminating, its last state before: any crash shown there was a real one.
     pub before_terminating: Option<Arc<Pod>>,
     /// Deleted. It is kept until its last crashes are counted.
     pub is_gone: bool,
@@ -73,45 +47,44 @@ impl TrackedPod {
 #[derive(Debug, Default)]
 pub struct Pods {
     pub records: Table<PodRecord>,
-    all_tracked: HashMap<PodKey, TrackedPod>,
+    all_tracked: HashMap<ObjectKey, TrackedPod>,
     pub compacted: Compacted,
     /// Their pods take room on nodes, but are never diagnosed.
     pub excluded_namespaces: HashSet<String>,
     pub requested: RequestedByNode,
     /// The tracked pods that use each claim.
-    users: HashMap<Name, BTreeSet<PodKey>>,
+    users: HashMap<Name, BTreeSet<ObjectKey>>,
     /// The tracked pods that wait for a node's pods to make way.
-    nominees: BTreeSet<PodKey>,
+    nominees: BTreeSet<ObjectKey>,
     pod_requests: Interner<PodRequests>,
     texts: Interner<str>,
     origins: Interner<Origin>,
 }
 
 impl Pods {
-    pub fn tracked(&self, key: &PodKey) -> Option<&TrackedPod> {
+    pub fn tracked(&self, key: &ObjectKey) -> Option<&TrackedPod> {
         self.all_tracked.get(key)
     }
 
-    pub fn all_tracked(&self) -> impl Iterator<Item = (&PodKey, &TrackedPod)> {
+    pub fn all_tracked(&self) -> impl Iterator<Item = (&ObjectKey, &TrackedPod)> {
         self.all_tracked.iter()
     }
 
-    pub fn tracked_using(&self, claim: &Name) -> impl Iterator<Item = &PodKey> {
+    pub fn tracked_using(&self, claim: &Name) -> impl Iterator<Item = &ObjectKey> {
         self.users.get(claim).into_iter().flatten()
     }
 
     /// The key of the pod that has this name now.
-    pub fn key(&self, namespace: &str, name: &str) -> Option<PodKey> {
+    pub fn key(&self, namespace: &str, name: &str) -> Option<ObjectKey> {
         let uid = self.records.get(namespace, name)?.uid;
-        Some(PodKey {
-            namespace: namespace.into(),
-            name: name.into(),
+        Some(ObjectKey {
             uid,
+            ..ObjectKey::new(Pod::KIND, namespace, name)
         })
     }
 
-    pub fn apply(&mut self, mut pod: Pod, changes: &mut Vec<Change>) {
-        let key = PodKey::of(&pod);
+    fn apply(&mut self, mut pod: Pod, changes: &mut Vec<Change>) {
+        let key = ObjectKey::of_pod(&pod);
         if self
             .records
             .get(&key.namespace, &key.name)
@@ -142,7 +115,7 @@ impl Pods {
         if was_due_to_end.is_some() && due_to_end.is_none() {
             self.make_way(node, changes);
         } else if was_due_to_end != due_to_end {
-            changes.extend(self.nominees_of(node).into_iter().map(Change::Pod));
+            changes.extend(self.nominees_of(node).into_iter().map(Change::Object));
         }
         if pod.spec.node_name.is_none() && pod.status.nominated_node_name.is_some() {
             self.nominees.insert(key.clone());
@@ -150,17 +123,17 @@ impl Pods {
             self.nominees.remove(&key);
         }
 
-        let census = |record: &PodRecord| (record.labels.clone(), record.is_terminating);
-        let now = census(&record);
+        let counted = |record: &PodRecord| (record.labels.clone(), record.is_terminating);
+        let now = counted(&record);
         let old = self.records.insert(&key.namespace, &key.name, record);
         let is_first_sight = old.is_none();
-        if old.as_ref().map(census) != Some(now) {
-            changes.push(Change::Census(Arc::clone(&key.namespace)));
+        if old.as_ref().map(counted) != Some(now) {
+            changes.push(Change::PodCounts(Arc::clone(&key.namespace)));
         }
 
         if let Some(tracked) = self.all_tracked.get_mut(&key) {
             crate::model::restore_last_states(&mut pod, &tracked.pod);
-            let old = std::mem::replace(&mut tracked.pod, compact(&pod));
+            let old = std::mem::replace(&mut tracked.pod, shrunk(&pod));
             tracked
                 .milestones
                 .observe(&old, &tracked.pod, Timestamp::now());
@@ -186,7 +159,7 @@ impl Pods {
         } else {
             return;
         }
-        changes.push(Change::Pod(key));
+        changes.push(Change::Object(key));
     }
 
     /// The pod's past, if it shows no finding and is too old to give one.
@@ -197,12 +170,12 @@ impl Pods {
         is_over.then_some(past)
     }
 
-    fn compact(&mut self, key: &PodKey, past: RestartBaseline) {
+    fn compact(&mut self, key: &ObjectKey, past: RestartBaseline) {
         (self.compacted.baselines).insert(&key.namespace, &key.name, past.into());
     }
 
     /// The compacted pods whose detail is needed again.
-    pub fn wanted_back(&self) -> impl Iterator<Item = PodKey> {
+    pub fn wanted_back(&self) -> impl Iterator<Item = ObjectKey> {
         (self.compacted.baselines.names())
             .filter(|(namespace, name)| self.compacted.is_wanted(namespace, name))
             .filter_map(|(namespace, name)| self.key(namespace, name))
@@ -210,7 +183,7 @@ impl Pods {
 
     /// Takes the detail of a compacted pod, unless the watch has brought it in the meantime.
     pub fn refetch(&mut self, pod: &Pod) {
-        let key = PodKey::of(pod);
+        let key = ObjectKey::of_pod(pod);
         if self.compacted.is_wanted(&key.namespace, &key.name)
             && self.key(&key.namespace, &key.name).as_ref() == Some(&key)
         {
@@ -218,12 +191,12 @@ impl Pods {
         }
     }
 
-    fn track(&mut self, key: &PodKey, pod: &Pod) {
+    fn track(&mut self, key: &ObjectKey, pod: &Pod) {
         for claim in claims_of(pod) {
             self.users.entry(claim).or_default().insert(key.clone());
         }
         let tracked = TrackedPod {
-            pod: compact(pod),
+            pod: shrunk(pod),
             before_terminating: None,
             is_gone: false,
             milestones: Milestones::default(),
@@ -232,7 +205,7 @@ impl Pods {
         self.all_tracked.insert(key.clone(), tracked);
     }
 
-    pub fn remove(&mut self, namespace: &str, name: &str, changes: &mut Vec<Change>) {
+    fn remove(&mut self, namespace: &str, name: &str, changes: &mut Vec<Change>) {
         let Some(key) = self.key(namespace, name) else {
             return;
         };
@@ -243,15 +216,15 @@ impl Pods {
         if was_terminating {
             self.make_way(record.and_then(|record| record.node).as_deref(), changes);
         }
-        changes.push(Change::Census(Arc::clone(&key.namespace)));
+        changes.push(Change::PodCounts(Arc::clone(&key.namespace)));
         if let Some(tracked) = self.all_tracked.get_mut(&key) {
             tracked.is_gone = true;
-            changes.push(Change::Pod(key));
+            changes.push(Change::Object(key));
         }
     }
 
     /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
-    pub fn release(&mut self, key: &PodKey) -> bool {
+    fn release(&mut self, key: &ObjectKey) -> bool {
         let Some(tracked) = self.all_tracked.get(key) else {
             return true;
         };
@@ -274,13 +247,13 @@ impl Pods {
     }
 
     /// Takes the pod off its node's load. Returns when it was due to end, if it was terminating.
-    fn vacate(&mut self, key: &PodKey) -> Option<Timestamp> {
+    fn vacate(&mut self, key: &ObjectKey) -> Option<Timestamp> {
         let record = self.records.get(&key.namespace, &key.name)?;
         self.requested.remove(key, record)
     }
 
-    fn nominees_of(&self, node: Option<&str>) -> Vec<PodKey> {
-        let waits_for_node = |key: &&PodKey| {
+    fn nominees_of(&self, node: Option<&str>) -> Vec<ObjectKey> {
+        let waits_for_node = |key: &&ObjectKey| {
             let tracked = self.tracked(key);
             tracked.is_some_and(|found| found.pod.status.nominated_node_name.as_deref() == node)
         };
@@ -297,13 +270,61 @@ impl Pods {
             if let Some(tracked) = self.all_tracked.get_mut(&key) {
                 tracked.milestones.preemption_moved = Some(Timestamp::now());
             }
-            changes.push(Change::Pod(key));
+            changes.push(Change::Object(key));
         }
     }
 }
 
+impl Cache {
+    /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
+    pub fn release(&mut self, key: &ObjectKey) -> bool {
+        let released = self.pods.release(key);
+        let current = self.pods.key(&key.namespace, &key.name);
+        if released && current.as_ref().is_none_or(|current| current == key) {
+            let keep = |event: &EventRecord| current.is_some() && event.explains_an_ending();
+            (self.events).retain(Pod::KIND, &key.namespace, &key.name, keep);
+        }
+        released
+    }
+}
+
+impl Kind for Pod {
+    const KIND: &'static str = "Pod";
+    const IS_ESSENTIAL: bool = true;
+    const IS_LISTED: bool = false;
+
+    /// The pods of excluded namespaces take room on the nodes too.
+    fn watched_fields(_: &[String]) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let key = ObjectKey::of_pod(&self);
+        cache.images.observe(&self);
+        cache.pods.apply(self, changes);
+        // Drops the Events that came before a healthy pod.
+        if cache.pods.tracked(&key).is_none() {
+            cache.release(&key);
+        }
+    }
+
+    fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {
+        cache.pods.records.names()
+    }
+
+    fn remove(cache: &mut Cache, namespace: &str, name: &str, changes: &mut Vec<Change>) {
+        cache.pods.remove(namespace, name, changes);
+    }
+
+    fn delete(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let key = ObjectKey::of_pod(&self);
+        cache.pods.apply(self, changes);
+        cache.pods.remove(&key.namespace, &key.name, changes);
+    }
+}
+
 /// Parsing leaves every list with room to spare, and a copy has none.
-fn compact(pod: &Pod) -> Arc<Pod> {
+fn shrunk(pod: &Pod) -> Arc<Pod> {
     Arc::new(pod.clone())
 }
 

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
 
-use super::{PodKey, PodRecord};
+use super::{ObjectKey, PodRecord};
 use crate::model::{NodeRequested, PODS, PlacedPod};
 
 #[derive(Debug, Default)]
@@ -13,7 +13,7 @@ pub struct RequestedByNode {
 }
 
 impl RequestedByNode {
-    pub fn add(&mut self, key: &PodKey, record: &PodRecord, due_to_end: Option<Timestamp>) {
+    pub fn add(&mut self, key: &ObjectKey, record: &PodRecord, due_to_end: Option<Timestamp>) {
         let (Some(node), Some(pod_requests)) = (&record.node, &record.pod_requests) else {
             return;
         };
@@ -38,7 +38,7 @@ impl RequestedByNode {
     }
 
     /// Returns when the pod was due to end, if it was terminating.
-    pub fn remove(&mut self, key: &PodKey, record: &PodRecord) -> Option<Timestamp> {
+    pub fn remove(&mut self, key: &ObjectKey, record: &PodRecord) -> Option<Timestamp> {
         let (node, pod_requests) = (record.node.as_ref()?, record.pod_requests.as_ref()?);
         let load = self.by_node.get_mut(node)?;
         load.requested

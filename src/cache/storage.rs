@@ -1,25 +1,27 @@
 //! Claims, volumes and classes. A change travels up the chain: class or volume, claim, pod.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Cache, Change, ClusterScoped, Name, Store, Table, name_of};
+use super::{Cache, Change, Kind, Name, ObjectKey, Table, cluster_scoped, name_of, replace};
 use crate::model::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
 
 #[derive(Debug, Default)]
 pub struct Storage {
     pub claims: Table<ClaimFacts>,
-    /// Until then, a claim that isn't here is unknown rather than absent.
-    pub claims_are_listed: bool,
     /// The claims that are unbound or lost.
     pub unsettled: BTreeSet<Name>,
-    pub volumes: ClusterScoped<VolumeFacts>,
-    pub classes: ClusterScoped<ClassFacts>,
+    pub volumes: BTreeMap<String, VolumeFacts>,
+    pub classes: BTreeMap<String, ClassFacts>,
+}
+
+fn changed(claim: &Name) -> Change {
+    Change::Object(ObjectKey::new(Claim::KIND, &claim.namespace, &claim.name))
 }
 
 impl Cache {
-    pub(super) fn wake_claim(&self, claim: Name, changes: &mut Vec<Change>) {
-        changes.extend(self.pods.tracked_using(&claim).cloned().map(Change::Pod));
-        changes.push(Change::Claim(claim));
+    pub(super) fn wake_claim(&self, claim: &Name, changes: &mut Vec<Change>) {
+        changes.extend(self.pods.tracked_using(claim).cloned().map(Change::Object));
+        changes.push(changed(claim));
     }
 
     fn wake_unsettled(&self, is_affected: impl Fn(&ClaimFacts) -> bool, changes: &mut Vec<Change>) {
@@ -30,7 +32,7 @@ impl Cache {
                 .get(&claim.namespace, &claim.name)
                 .is_some_and(&is_affected)
             {
-                self.wake_claim(claim.clone(), changes);
+                self.wake_claim(claim, changes);
             }
         }
     }
@@ -39,27 +41,19 @@ impl Cache {
     fn wake_all_storage(&self, changes: &mut Vec<Change>) {
         let all_tracked = self.pods.all_tracked();
         let users = all_tracked.filter(|(_, tracked)| tracked.pod.claims().next().is_some());
-        changes.extend(users.map(|(key, _)| Change::Pod(key.clone())));
-        changes.extend(self.storage.unsettled.iter().cloned().map(Change::Claim));
-    }
-
-    fn remove_claim(&mut self, claim: Name, changes: &mut Vec<Change>) {
-        self.storage.claims.remove(&claim.namespace, &claim.name);
-        self.storage.unsettled.remove(&claim);
-        self.claim_events
-            .retain(&claim.namespace, &claim.name, |_| false);
-        self.wake_claim(claim, changes);
+        changes.extend(users.map(|(key, _)| Change::Object(key.clone())));
+        changes.extend(self.storage.unsettled.iter().map(changed));
     }
 
     fn update_volume(&mut self, name: &str, facts: Option<VolumeFacts>, changes: &mut Vec<Change>) {
-        let old_and_new = self.storage.volumes.update(name, facts, |volume| {
+        let old_and_new = replace(&mut self.storage.volumes, name, facts, |volume| {
             let claim = volume.claim.as_ref();
             (
                 claim.map(|claim| Name::new(&claim.namespace, &claim.name)),
                 volume.class.clone(),
             )
         });
-        if old_and_new.is_empty() {
+        if old_and_new.is_empty() || !self.is_listed(Volume::KIND) {
             return;
         }
         let is_affected = |claim: &ClaimFacts| match &claim.volume {
@@ -75,95 +69,103 @@ impl Cache {
             .filter_map(|(holder, _)| holder)
             .collect();
         for holder in holders {
-            self.wake_claim(holder, changes);
+            self.wake_claim(&holder, changes);
         }
     }
 
     fn update_class(&mut self, name: &str, facts: Option<ClassFacts>, changes: &mut Vec<Change>) {
-        let was_and_is_default = self
-            .storage
-            .classes
-            .update(name, facts, |class| class.is_default);
+        let was_and_is_default = replace(&mut self.storage.classes, name, facts, |class| {
+            class.is_default
+        });
         let is_affected = |claim: &ClaimFacts| match &claim.class {
             Some(class) => class == name,
             None => was_and_is_default.contains(&true),
         };
-        if !was_and_is_default.is_empty() {
+        if !was_and_is_default.is_empty() && self.is_listed(Class::KIND) {
             self.wake_unsettled(is_affected, changes);
         }
     }
 }
 
-impl Store<Claim> for Cache {
-    fn apply(&mut self, claim: Claim, changes: &mut Vec<Change>) {
-        let (namespace, name) = name_of(&claim.metadata);
+impl Kind for Claim {
+    const KIND: &'static str = "PersistentVolumeClaim";
+    const IS_LISTED: bool = false;
+
+    fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let (namespace, name) = name_of(&self.metadata);
         let key = Name::new(namespace, name);
-        let facts = ClaimFacts::from(claim);
-        if self.storage.claims.get(&key.namespace, &key.name) == Some(&facts) {
+        let (facts, storage) = (ClaimFacts::from(self), &mut cache.storage);
+        if storage.claims.get(&key.namespace, &key.name) == Some(&facts) {
             return;
         }
         if facts.is_bound() {
-            self.storage.unsettled.remove(&key);
+            storage.unsettled.remove(&key);
         } else {
-            self.storage.unsettled.insert(key.clone());
+            storage.unsettled.insert(key.clone());
         }
-        self.storage.claims.insert(&key.namespace, &key.name, facts);
-        if self.storage.claims_are_listed {
-            self.wake_claim(key, changes);
+        storage.claims.insert(&key.namespace, &key.name, facts);
+        if cache.is_listed(Self::KIND) {
+            cache.wake_claim(&key, changes);
         }
     }
 
-    fn delete(&mut self, claim: Claim, changes: &mut Vec<Change>) {
-        let (namespace, name) = name_of(&claim.metadata);
-        self.remove_claim(Name::new(namespace, name), changes);
+    fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {
+        cache.storage.claims.names()
     }
 
-    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, changes: &mut Vec<Change>) {
-        for gone in Name::missing(self.storage.claims.names(), exists) {
-            self.remove_claim(gone, changes);
-        }
-        if !std::mem::replace(&mut self.storage.claims_are_listed, true) {
-            self.wake_all_storage(changes);
-        }
-    }
-}
-
-impl Store<Volume> for Cache {
-    fn apply(&mut self, volume: Volume, changes: &mut Vec<Change>) {
-        let name = name_of(&volume.metadata).1.to_owned();
-        self.update_volume(&name, Some(volume.into()), changes);
+    fn remove(cache: &mut Cache, namespace: &str, name: &str, changes: &mut Vec<Change>) {
+        let claim = Name::new(namespace, name);
+        cache.storage.claims.remove(namespace, name);
+        cache.storage.unsettled.remove(&claim);
+        cache.events.retain(Self::KIND, namespace, name, |_| false);
+        cache.wake_claim(&claim, changes);
     }
 
-    fn delete(&mut self, volume: Volume, changes: &mut Vec<Change>) {
-        self.update_volume(name_of(&volume.metadata).1, None, changes);
-    }
-
-    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, changes: &mut Vec<Change>) {
-        for gone in self.storage.volumes.missing(exists) {
-            self.update_volume(&gone, None, changes);
-        }
-        if self.storage.volumes.end_list() {
-            self.wake_all_storage(changes);
-        }
+    fn on_first_list(cache: &mut Cache, changes: &mut Vec<Change>) {
+        cache.wake_all_storage(changes);
     }
 }
 
-impl Store<Class> for Cache {
-    fn apply(&mut self, class: Class, changes: &mut Vec<Change>) {
-        let name = name_of(&class.metadata).1.to_owned();
-        self.update_class(&name, Some(class.into()), changes);
+impl Kind for Volume {
+    const KIND: &'static str = "PersistentVolume";
+    const IS_LISTED: bool = false;
+
+    fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let name = name_of(&self.metadata).1.to_owned();
+        cache.update_volume(&name, Some(self.into()), changes);
     }
 
-    fn delete(&mut self, class: Class, changes: &mut Vec<Change>) {
-        self.update_class(name_of(&class.metadata).1, None, changes);
+    fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {
+        cluster_scoped(&cache.storage.volumes)
     }
 
-    fn prune(&mut self, exists: &dyn Fn(&str, &str) -> bool, changes: &mut Vec<Change>) {
-        for gone in self.storage.classes.missing(exists) {
-            self.update_class(&gone, None, changes);
-        }
-        if self.storage.classes.end_list() {
-            self.wake_all_storage(changes);
-        }
+    fn remove(cache: &mut Cache, _: &str, name: &str, changes: &mut Vec<Change>) {
+        cache.update_volume(name, None, changes);
+    }
+
+    fn on_first_list(cache: &mut Cache, changes: &mut Vec<Change>) {
+        cache.wake_all_storage(changes);
+    }
+}
+
+impl Kind for Class {
+    const KIND: &'static str = "StorageClass";
+    const IS_LISTED: bool = false;
+
+    fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
+        let name = name_of(&self.metadata).1.to_owned();
+        cache.update_class(&name, Some(self.into()), changes);
+    }
+
+    fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {
+        cluster_scoped(&cache.storage.classes)
+    }
+
+    fn remove(cache: &mut Cache, _: &str, name: &str, changes: &mut Vec<Change>) {
+        cache.update_class(name, None, changes);
+    }
+
+    fn on_first_list(cache: &mut Cache, changes: &mut Vec<Change>) {
+        cache.wake_all_storage(changes);
     }
 }

@@ -1,8 +1,48 @@
 //! Digests by namespace and name.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+
+use crate::model::Pod;
+
+/// One object. A pod is told apart from another that takes its name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectKey {
+    pub namespace: Arc<str>,
+    pub kind: &'static str,
+    pub name: Arc<str>,
+    /// A hash of a pod's UID.
+    pub(super) uid: u64,
+}
+
+impl ObjectKey {
+    pub fn new(kind: &'static str, namespace: &str, name: &str) -> Self {
+        Self {
+            namespace: namespace.into(),
+            kind,
+            name: name.into(),
+            uid: 0,
+        }
+    }
+
+    pub fn of_pod(pod: &Pod) -> Self {
+        let mut hasher = DefaultHasher::new();
+        pod.uid().hash(&mut hasher);
+        Self {
+            uid: hasher.finish(),
+            ..Self::new("Pod", pod.namespace(), pod.name())
+        }
+    }
+
+    pub fn is_pod(&self) -> bool {
+        self.kind == "Pod"
+    }
+}
 
 /// A namespace (empty for cluster-scoped objects) and a name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -78,6 +118,14 @@ impl<T> Table<T> {
             self.namespaces.remove(namespace);
         }
         removed
+    }
+
+    /// Keeps the digests for which `keep`, given their namespace, holds.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &mut T) -> bool) {
+        self.namespaces.retain(|namespace, objects| {
+            objects.retain(|_, digest| keep(namespace, digest));
+            !objects.is_empty()
+        });
     }
 
     pub fn in_namespace(&self, namespace: &str) -> impl Iterator<Item = (&str, &T)> {

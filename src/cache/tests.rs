@@ -1,21 +1,18 @@
 //! Which changes wake which pods and claims, and what the running totals hold.
 
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::model::{Claim, Class, Node, Volume};
+use crate::model::{Claim, Class, Node, Pod, Volume};
 
 /// The names of the pods and claims that the object wakes.
-fn wakes<K: DeserializeOwned>(cache: &mut Cache, object: Value) -> Vec<String>
-where
-    Cache: Store<K>,
-{
+fn wakes<K: Kind>(cache: &mut Cache, object: Value) -> Vec<String> {
     let mut changes = Vec::new();
-    cache.apply(serde_json::from_value::<K>(object).unwrap(), &mut changes);
+    serde_json::from_value::<K>(object)
+        .unwrap()
+        .apply(cache, &mut changes);
     let names = changes.into_iter().filter_map(|change| match change {
-        Change::Pod(pod) => Some(pod.name.to_string()),
-        Change::Claim(claim) => Some(claim.name.to_string()),
+        Change::Object(pod) => Some(pod.name.to_string()),
         _ => None,
     });
     names
@@ -58,10 +55,10 @@ fn cluster() -> Cache {
     wakes::<Claim>(&mut cache, claim("claim-2", "slow", "Pending"));
     wakes::<Node>(&mut cache, node("True", "1", "x"));
     for prune in [
-        Store::<Claim>::prune,
-        Store::<Volume>::prune,
-        Store::<Class>::prune,
-        Store::<Node>::prune,
+        Cache::end_list::<Claim>,
+        Cache::end_list::<Volume>,
+        Cache::end_list::<Class>,
+        Cache::end_list::<Node>,
     ] {
         prune(&mut cache, &|_, _| true, &mut Vec::new());
     }
@@ -109,7 +106,10 @@ fn storage_wakes_exactly_what_depends_on_it() {
         wakes::<Volume>(cache, json!({"metadata": {"name": "free"}})),
         ["claim-1", "pod-1"]
     );
-    assert_eq!(cache.unsettled_claims(), [Name::new("shop", "claim-1")]);
+    assert_eq!(
+        Vec::from_iter(cache.storage.unsettled.clone()),
+        [Name::new("shop", "claim-1")]
+    );
 }
 
 #[test]
@@ -227,6 +227,6 @@ fn a_dormant_pod_wakes_with_its_past_at_the_next_death_even_if_that_is_backdated
 
     assert!(cache.release(&key));
     assert_eq!(wakes::<Pod>(cache, restarted(4, 49, "running")), NONE);
-    cache.pods.remove("shop", "api", &mut Vec::new());
+    Pod::remove(cache, "shop", "api", &mut Vec::new());
     assert_eq!(cache.pods.compacted.baselines.names().count(), 0);
 }

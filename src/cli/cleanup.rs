@@ -105,16 +105,15 @@ async fn annotated_pods(client: &Client, args: &Args) -> Result<Vec<ObjectMeta>>
 }
 
 async fn clean(client: &Client, pods: &[ObjectMeta]) -> Result<()> {
-    let none = &Annotations::default();
     let mut outcomes = stream::iter(pods)
-        .map(|pod| async move { (pod, annotations::write(client, pod, none).await) })
+        .map(|pod| async move { (pod, annotations::remove(client, pod).await) })
         .buffered(PATCHES_AT_ONCE);
     let (mut cleaned, mut failed) = (0, 0);
     while let Some((pod, outcome)) = outcomes.next().await {
         match outcome {
-            Ok(Some(_)) => cleaned += 1,
+            Ok(true) => cleaned += 1,
             // The pod has gone since it was listed.
-            Ok(None) => {}
+            Ok(false) => {}
             Err(error) => {
                 failed += 1;
                 let trouble = explain_error(&error, "patch", "pods");

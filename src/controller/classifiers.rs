@@ -8,7 +8,7 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 
 use crate::{
-    diagnose::crash::{self, LogDiagnosis},
+    diagnose::crash::LogDiagnosis,
     model::{LogGap, Pod, Termination},
     policy::Policy,
 };
@@ -61,21 +61,44 @@ impl Classifiers {
 
 #[cfg(test)]
 mod tests {
+    use std::pin::pin;
+
+    use futures::FutureExt;
     use serde_json::json;
 
     use super::*;
-    use crate::policy::Compiled;
+    use crate::model::testing::pod;
 
-    #[test]
-    fn a_namespaces_own_patterns_hold_up_no_other() {
-        let policy = |spec| Compiled::new(&serde_json::from_value(spec).unwrap()).policy;
-        let rule = json!({"name": "a", "pattern": "a", "reason": "Mine"});
-        let (plain, own) = (policy(json!({})), policy(json!({"rules": [rule]})));
+    async fn reason(classifiers: &Classifiers, namespace: &str, policy: &Arc<Policy>) -> String {
+        let status = json!({"name": "app", "state": {"terminated": {"exitCode": 1}}});
+        let pod = Arc::new(pod(json!({
+            "metadata": {"namespace": namespace},
+            "spec": {"containers": [{"name": "app"}]},
+            "status": {"containerStatuses": [status]},
+        })));
+        let termination = pod.terminations().next().unwrap();
+        let log = classifiers.classify(&pod, &termination, Ok(b"disk is full".into()), policy);
+        log.await.verdict.finding.reason.to_string()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_namespaces_own_patterns_hold_up_no_other() {
+        let rule = json!({"name": "a", "pattern": "disk", "reason": "Mine"});
+        let own = Arc::new(Policy::from_json(json!({"rules": [rule]})));
         let classifiers = Classifiers::default();
-        let is_free = |namespace, policy| classifiers.line(namespace, policy).try_lock().is_ok();
+        // Stands for a log that its patterns take long over.
+        let busy = classifiers.line("slow", &own).lock_owned().await;
+        let mut slow = pin!(reason(&classifiers, "slow", &own));
+        assert_eq!((&mut slow).now_or_never(), None);
 
-        let _slow = classifiers.line("slow", &own).try_lock_owned().unwrap();
-        assert!(!is_free("slow", &own));
-        assert!(is_free("other", &own) && is_free("other", &plain));
+        // The paused clock moves only once nothing else can.
+        for (policy, expected) in [(&own, "Mine"), (&Arc::default(), "DiskFull")] {
+            let other = reason(&classifiers, "other", policy);
+            let other = tokio::time::timeout(std::time::Duration::from_secs(1), other);
+            assert_eq!(other.await.unwrap(), expected);
+        }
+        assert_eq!((&mut slow).now_or_never(), None);
+        drop(busy);
+        assert_eq!(slow.await, "Mine");
     }
 }

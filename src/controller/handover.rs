@@ -6,8 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{
     api::Workload,
-    cache::PodKey,
-    diagnose::crash::{self, History},
+    cache::ObjectKey,
+    diagnose::crash::History,
     model::{Pod, after},
 };
 
@@ -36,26 +36,26 @@ pub struct Kept {
 
 #[derive(Debug, Default)]
 pub struct Handover {
-    pods: HashMap<PodKey, Kept>,
+    pods: HashMap<ObjectKey, Kept>,
     /// By when each pod last changed, oldest first.
-    order: VecDeque<(Timestamp, PodKey)>,
+    order: VecDeque<(Timestamp, ObjectKey)>,
 }
 
 impl Handover {
     /// The workload that was seen first stands, since a Job can be deleted before its pod.
-    pub fn keep(&mut self, key: &PodKey, workload: Workload, now: Timestamp) {
+    pub fn keep(&mut self, key: &ObjectKey, workload: Workload, now: Timestamp) {
         self.order.retain(|(_, other)| other != key);
         self.order.push_back((now, key.clone()));
         let history = History::default();
         (self.pods.entry(key.clone())).or_insert(Kept { workload, history });
     }
 
-    pub fn get_mut(&mut self, key: &PodKey) -> Option<&mut Kept> {
+    pub fn get_mut(&mut self, key: &ObjectKey) -> Option<&mut Kept> {
         self.pods.get_mut(key)
     }
 
     /// Drops the pods that are too old or too many, and returns them.
-    pub fn trim(&mut self, now: Timestamp) -> Vec<PodKey> {
+    pub fn trim(&mut self, now: Timestamp) -> Vec<ObjectKey> {
         let too_old = (self.order.iter()).take_while(|(at, _)| !is_recent(*at, now));
         let count = (too_old.count()).max(self.order.len().saturating_sub(MAX_PODS));
         let dropped: Vec<_> = self.order.drain(..count).map(|(_, key)| key).collect();
@@ -65,7 +65,7 @@ impl Handover {
         dropped
     }
 
-    pub fn into_pods(self) -> HashMap<PodKey, Kept> {
+    pub fn into_pods(self) -> HashMap<ObjectKey, Kept> {
         self.pods
     }
 }
@@ -77,8 +77,8 @@ mod tests {
     use super::*;
     use crate::model::testing::{ago, now, pod};
 
-    fn key(number: usize) -> PodKey {
-        PodKey::of(&pod(json!({"metadata": {"name": number.to_string()}})))
+    fn key(number: usize) -> ObjectKey {
+        ObjectKey::of_pod(&pod(json!({"metadata": {"name": number.to_string()}})))
     }
 
     #[test]

@@ -16,7 +16,7 @@ use axum::{
 use socket2::{Domain, Socket, Type};
 use tokio::net::TcpListener;
 
-use super::context::Context;
+use super::replica::Replica;
 
 /// `[::]` stands for both IP families, or for IPv4 where the kernel has no other.
 pub fn listen(address: SocketAddr) -> io::Result<TcpListener> {
@@ -44,19 +44,19 @@ fn listen_with(
     TcpListener::from_std(socket.into())
 }
 
-pub async fn serve(listener: TcpListener, context: Arc<Context>) -> io::Result<()> {
+pub async fn serve(listener: TcpListener, replica: Arc<Replica>) -> io::Result<()> {
     let routes = Router::new()
         .route("/metrics", get(metrics))
         // All work shares this thread, and the process exits if a watch ends. So an answer proves
         // life, and no trouble of the cluster's, which a restart wouldn't mend, fails the probe.
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness))
-        .with_state(context);
+        .with_state(replica);
     axum::serve(listener, routes).await
 }
 
-async fn metrics(State(context): State<Arc<Context>>) -> Response {
-    match context.metrics.render() {
+async fn metrics(State(replica): State<Arc<Replica>>) -> Response {
+    match replica.metrics.render() {
         Ok(text) => (
             [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
             text,
@@ -66,8 +66,8 @@ async fn metrics(State(context): State<Arc<Context>>) -> Response {
     }
 }
 
-async fn readiness(State(context): State<Arc<Context>>) -> (StatusCode, String) {
-    match context.readiness.obstacles().as_slice() {
+async fn readiness(State(replica): State<Arc<Replica>>) -> (StatusCode, String) {
+    match replica.readiness.obstacles().as_slice() {
         [] => (StatusCode::OK, "ok\n".to_owned()),
         obstacles => (StatusCode::SERVICE_UNAVAILABLE, obstacles.join("\n") + "\n"),
     }

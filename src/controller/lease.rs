@@ -181,7 +181,114 @@ fn is_held_against(identity: &str, lease: &LeaseSpec, unchanged_for: Duration) -
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
+    use http::{Method, Request, Response};
+    use kube::client::Body;
+    use parking_lot::Mutex;
+    use serde_json::json;
+
     use super::*;
+
+    /// An API server that has one Lease, and refuses a write from a stale read.
+    #[derive(Clone, Default)]
+    struct Server {
+        lease: Arc<Mutex<Option<Lease>>>,
+        unreachable_for: Arc<Mutex<&'static str>>,
+    }
+
+    impl Server {
+        fn elector(&self, identity: &'static str) -> Elector {
+            let server = self.clone();
+            let service = tower::service_fn(move |request: Request<Body>| {
+                let server = server.clone();
+                async move {
+                    if *server.unreachable_for.lock() == identity {
+                        std::future::pending::<()>().await;
+                    }
+                    let (head, body) = request.into_parts();
+                    let sent = serde_json::from_slice(&body.collect_bytes().await?).ok();
+                    let (code, answer) = match server.answer(&head.method, sent) {
+                        Ok(lease) => (200, json!(lease)),
+                        Err((code, why)) => (
+                            code,
+                            json!({"status": "Failure", "code": code, "reason": why}),
+                        ),
+                    };
+                    let body = Body::from(answer.to_string().into_bytes());
+                    kube::Result::<_>::Ok(Response::builder().status(code).body(body).unwrap())
+                }
+            });
+            Elector::new(
+                Client::new(service, "crashlens"),
+                "crashlens",
+                identity.to_owned(),
+            )
+        }
+
+        fn answer(&self, method: &Method, sent: Option<Lease>) -> Result<Lease, (u16, &str)> {
+            let stored = &mut *self.lease.lock();
+            let version = |lease: &Lease| lease.metadata.resource_version.clone();
+            let Some(mut sent) = sent.filter(|_| method != Method::GET) else {
+                return stored.clone().ok_or((404, "NotFound"));
+            };
+            if stored.as_ref().and_then(version) != version(&sent) {
+                return Err((409, "Conflict"));
+            }
+            *sent.metadata.resource_version.get_or_insert_default() += "1";
+            // The paused clock doesn't move the real one, which `renewTime` is from.
+            sent.spec.as_mut().unwrap().preferred_holder = version(&sent);
+            Ok(stored.insert(sent).clone())
+        }
+    }
+
+    /// A leader `a` and a standby `b`.
+    async fn replicas(server: &Server) -> (Elector, Elector) {
+        let (mut a, mut b) = (server.elector("a"), server.elector("b"));
+        a.acquire().await;
+        let neither = async {
+            tokio::select! { () = a.hold() => {} () = b.acquire() => {} }
+        };
+        assert!(timeout(Duration::from_secs(100), neither).await.is_err());
+        (a, b)
+    }
+
+    async fn seconds(work: impl Future<Output = ()>) -> u64 {
+        let began = Instant::now();
+        work.await;
+        began.elapsed().as_secs()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_leader_that_is_cut_off_stops_before_the_standby_starts() {
+        let server = Server::default();
+        let (mut a, mut b) = replicas(&server).await;
+        *server.unreachable_for.lock() = "a";
+        let (stopped, started) = tokio::join!(seconds(a.hold()), seconds(b.acquire()));
+        assert!(
+            stopped <= 10 && (stopped + 4..=16).contains(&started),
+            "{stopped} {started}"
+        );
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_released_lease_is_taken_at_once_and_its_old_holder_steps_down() {
+        let (mut a, mut b) = replicas(&Server::default()).await;
+        a.release().await;
+        assert_eq!(seconds(b.acquire()).await, 0);
+        assert!(seconds(a.hold()).await <= 3);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_deleted_lease_is_still_its_holders() {
+        let server = Server::default();
+        let (mut a, mut b) = replicas(&server).await;
+        *server.lease.lock() = None;
+        let neither = async {
+            tokio::select! { () = a.hold() => {} () = b.acquire() => {} }
+        };
+        assert!(timeout(Duration::from_secs(100), neither).await.is_err());
+    }
 
     fn is_held(holder: &str, duration: Option<i32>, unchanged_for: u64) -> bool {
         let lease = LeaseSpec {

@@ -1,40 +1,44 @@
 //! The operator: watches feed a queue, and the leader works it off.
 
-mod case;
-mod claim;
 mod classifiers;
-mod context;
-mod counter;
 mod crds;
-mod dispatch;
 mod handover;
 mod http;
-mod images;
-mod installs;
+mod leader;
 mod lease;
-mod log_reads;
+mod log_reader;
+mod object;
 mod pod;
-mod policies;
+mod policy_status;
 mod queue;
 mod readiness;
-mod reports;
-mod roll_call;
+mod replica;
+pub(crate) mod reports;
+mod scrub;
 mod standby;
 mod throttle;
 mod watches;
 
 use std::{future::pending, net::SocketAddr, num::NonZeroU32, pin::pin, sync::Arc, time::Duration};
 
-use anyhow::{Context as _, Result, anyhow};
-use context::Context;
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
+use leader::Leader;
 use lease::Elector;
-use tokio::{
-    signal::unix::{SignalKind, signal},
-    sync::mpsc,
-};
+use log_reader::LogReader;
+use queue::Queue;
+use readiness::Readiness;
+use replica::Replica;
+use standby::Standby;
+use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{api::EvidenceLevel, policy::Compiled, sinks::metrics::Metrics, source};
+use crate::{
+    api::EvidenceLevel,
+    cache::Cache,
+    policy::{Compiled, PolicySet},
+    sinks::{Identity, Warnings, Writer, metrics::Metrics},
+    source,
+};
 
 /// Leaves time to release the lease and be replaced within three seconds of SIGTERM.
 const LAST_WRITES_DEADLINE: Duration = Duration::from_secs(1);
@@ -78,7 +82,8 @@ pub async fn run(settings: Settings) -> Result<()> {
     let (version, address) = (env!("CARGO_PKG_VERSION"), listener.local_addr()?);
     tracing::info!(version, cluster = %config.cluster_url, listen = %address, "starting");
 
-    let metrics = Metrics::new()?;
+    let findings = Arc::default();
+    let metrics = Metrics::new(&findings)?;
     let requests = &metrics.health.api_requests;
     let client = throttle::client(config.clone(), Some(settings.requests_per_second), requests)?;
     // A storm of crashes must delay neither the watches nor the lease.
@@ -101,19 +106,50 @@ pub async fn run(settings: Settings) -> Result<()> {
     let install = (settings.lease.as_deref()).map_or(process, |name| {
         format!("{}/{name}", client.default_namespace())
     });
-    let (reads, due_reads) = mpsc::channel(standby::MAX_WAITING_READS);
-    let context = Arc::new(Context::new(settings, client, metrics, install, reads));
-    let mut watches = watches::start(&context, &unthrottled);
-    watches.spawn(standby::read_logs(Arc::clone(&context), due_reads));
+    let identity = Identity {
+        instance: settings.instance,
+        install,
+    };
 
+    let mut cache = Cache::default();
+    cache.has_every_pod = settings.namespaces.is_empty();
+    cache.pods.excluded_namespaces = settings.excluded_namespaces.iter().cloned().collect();
+    cache.policies = PolicySet::new(settings.default_policy, settings.max_evidence);
+    cache.pods.compacted.usual_horizon = Some(cache.policies.horizon(None));
+    let named = settings
+        .namespaces
+        .iter()
+        .map(|it| Some(it.as_str().into()));
+    let warnings = Arc::new(Warnings::new(metrics.health.errors.clone()));
+    let (standby, due_reads) = Standby::new();
+    let replica = Arc::new(Replica {
+        scopes: named.chain(cache.has_every_pod.then_some(None)).collect(),
+        cache: cache.into(),
+        findings,
+        readiness: Readiness::new(metrics.health.watch_synced.clone()),
+        queue: Queue::new(metrics.health.queue_depth.clone()),
+        logs: LogReader::new(
+            client.clone(),
+            metrics.health.log_reads.clone(),
+            Arc::clone(&warnings),
+        ),
+        writer: Writer::new(client, settings.dry_run, identity, warnings),
+        standby,
+        metrics,
+    });
+    let mut watches = watches::start(&replica, &unthrottled, &settings.excluded_namespaces);
+
+    let mut leader = None;
     tokio::select! {
         () = stop => tracing::info!("stopping"),
-        () = lead(&context, elector.as_mut()) => {}
-        served = http::serve(listener, Arc::clone(&context)) => served?,
+        () = lead(&replica, &mut leader, elector.as_mut()) => {}
+        () = replica.sweep() => {}
+        () = replica.standby.read_logs(due_reads, &replica.cache, &replica.logs) => {}
+        served = http::serve(listener, Arc::clone(&replica)) => served?,
         ended = watches.join_next() => return Err(anyhow!("a watch ended: {ended:?}")),
     }
-    if context.queue.is_open() {
-        let _ = tokio::time::timeout(LAST_WRITES_DEADLINE, dispatch::finish(&context)).await;
+    if let Some(leader) = leader {
+        let _ = tokio::time::timeout(LAST_WRITES_DEADLINE, leader.flush()).await;
         if let Some(elector) = &mut elector {
             elector.release().await;
         }
@@ -122,9 +158,13 @@ pub async fn run(settings: Settings) -> Result<()> {
 }
 
 /// Works whenever this replica holds the lease, or always if there is none.
-async fn lead(context: &Arc<Context>, mut elector: Option<&mut Elector>) {
+async fn lead<'a>(
+    replica: &'a Replica,
+    leader: &mut Option<Leader<'a>>,
+    mut elector: Option<&mut Elector>,
+) {
     loop {
-        context.readiness.until_able_to_work().await;
+        replica.readiness.until_able_to_work().await;
         if let Some(elector) = &mut elector {
             elector.acquire().await;
         }
@@ -138,8 +178,8 @@ async fn lead(context: &Arc<Context>, mut elector: Option<&mut Elector>) {
         tokio::select! {
             biased;
             () = lost => tracing::warn!("lost the lease; standing by"),
-            () = dispatch::run(context) => {}
+            () = leader.insert(Leader::begin(replica)).run() => {}
         }
-        context.stand_by();
+        leader.take().into_iter().for_each(Leader::stand_by);
     }
 }

@@ -9,21 +9,26 @@ use std::{
     time::Duration,
 };
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use prometheus::IntGauge;
 use tokio::{sync::Notify, time::Instant};
 
-use crate::cache::{Name, PodKey};
+use crate::{cache::ObjectKey, sinks::Failed};
 
 const MAX_RUNNING: usize = 32;
 const MAX_RUNNING_PER_NAMESPACE: usize = 24;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(120);
+/// A rollout changes the pod counts many times a second; the status follows this much later.
+const STATUS_DELAY: Duration = Duration::from_secs(5);
+
+/// When a reconcile wants to run again, if time alone can change its result.
+pub type Outcome = Result<Option<Timestamp>, Failed>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ReconcileKey {
-    Pod(PodKey),
-    Claim(Name),
+    Object(ObjectKey),
     PolicyStatus(Arc<str>),
     Reports(Arc<str>),
     RollCall(Arc<str>),
@@ -34,8 +39,7 @@ pub enum ReconcileKey {
 impl ReconcileKey {
     pub fn namespace(&self) -> &str {
         match self {
-            Self::Pod(PodKey { namespace, .. })
-            | Self::Claim(Name { namespace, .. })
+            Self::Object(ObjectKey { namespace, .. })
             | Self::PolicyStatus(namespace)
             | Self::RollCall(namespace)
             | Self::Reports(namespace) => namespace,
@@ -145,6 +149,13 @@ impl Queue {
         self.update(|state| state.make_ready(work, Instant::now()));
     }
 
+    pub fn push_policy_status(&self, namespace: &Arc<str>) {
+        self.push_after(
+            ReconcileKey::PolicyStatus(Arc::clone(namespace)),
+            STATUS_DELAY,
+        );
+    }
+
     /// An earlier timer for the same work stands.
     pub fn push_after(&self, work: ReconcileKey, delay: Duration) {
         let Some(due) = Instant::now().checked_add(delay) else {
@@ -229,7 +240,7 @@ mod tests {
     }
 
     fn claim(namespace: &str, number: usize) -> ReconcileKey {
-        ReconcileKey::Claim(Name::new(namespace, &number.to_string()))
+        ReconcileKey::Object(ObjectKey::new("Claim", namespace, &number.to_string()))
     }
 
     fn start(queue: &Queue) -> Option<ReconcileKey> {

@@ -5,34 +5,26 @@ use tokio::sync::watch;
 
 use crate::source::watch::WatchState;
 
-/// How much depends on a watch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
-    /// Nothing can be done without it.
-    Essential,
-    /// Without it diagnoses are shallower, or reports aren't kept.
-    Optional,
-}
-
 #[derive(Debug)]
-struct Entry {
+struct WatchHealth {
     resource: String,
-    need: Need,
+    /// Without another, diagnoses are only shallower, or reports aren't kept.
+    is_essential: bool,
     state: WatchState,
 }
 
-impl Entry {
+impl WatchHealth {
     fn is_ready(&self) -> bool {
         match self.state {
             WatchState::Synced => true,
-            WatchState::Forbidden(_) | WatchState::NotServed(_) => self.need == Need::Optional,
+            WatchState::Forbidden(_) | WatchState::NotServed(_) => !self.is_essential,
             WatchState::Listing | WatchState::Failing(_) => false,
         }
     }
 }
 
 pub struct Readiness {
-    entries: watch::Sender<Vec<Entry>>,
+    entries: watch::Sender<Vec<WatchHealth>>,
     synced: IntGaugeVec,
 }
 
@@ -45,27 +37,27 @@ impl Readiness {
     }
 
     /// Returns the id by which the watch reports its state.
-    pub fn add(&self, resource: String, need: Need) -> usize {
+    pub fn add(&self, resource: String, is_essential: bool) -> usize {
         self.synced.with_label_values(&[&resource]).set(0);
         self.entries.send_modify(|all| {
-            all.push(Entry {
+            all.push(WatchHealth {
                 resource,
-                need,
+                is_essential,
                 state: WatchState::Listing,
             })
         });
         self.entries.borrow().len() - 1
     }
 
-    /// Logs each trouble once, and once more when it is over.
-    pub fn set(&self, id: usize, state: WatchState) {
+    /// Logs each trouble once, and once more when it is over. Returns whether the state is news.
+    pub fn set(&self, id: usize, state: WatchState) -> bool {
         self.entries.send_if_modified(|all| {
             let Some(entry) = all.get_mut(id).filter(|entry| entry.state != state) else {
                 return false;
             };
-            match (state.trouble(), entry.need) {
-                (Some(trouble), Need::Essential) => tracing::error!("{trouble}"),
-                (Some(trouble), Need::Optional) => tracing::warn!("{trouble}"),
+            match (state.trouble(), entry.is_essential) {
+                (Some(trouble), true) => tracing::error!("{trouble}"),
+                (Some(trouble), false) => tracing::warn!("{trouble}"),
                 (None, _) if entry.state.trouble().is_some() => {
                     tracing::info!("watching {} again", entry.resource);
                 }
@@ -79,13 +71,13 @@ impl Readiness {
                 .with_label_values(&[&resource])
                 .set(synced.into());
             true
-        });
+        })
     }
 
     /// Why the operator isn't ready; empty when it is.
     pub fn obstacles(&self) -> Vec<String> {
         let entries = self.entries.borrow();
-        let describe = |entry: &Entry| match entry.state.trouble() {
+        let describe = |entry: &WatchHealth| match entry.state.trouble() {
             Some(trouble) => trouble.to_owned(),
             None => format!("still listing {}", entry.resource),
         };
@@ -119,8 +111,9 @@ impl Readiness {
     /// A missing CRD keeps the operator unready, but not from working: it proves that there are no
     /// policies, where a missing permission only hides them.
     pub async fn until_able_to_work(&self) {
-        let is_settled =
-            |entry: &Entry| entry.is_ready() || matches!(entry.state, WatchState::NotServed(_));
+        let is_settled = |entry: &WatchHealth| {
+            entry.is_ready() || matches!(entry.state, WatchState::NotServed(_))
+        };
         let _ = self
             .entries
             .subscribe()

@@ -3,20 +3,27 @@
 use std::{collections::HashMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
+use parking_lot::{Mutex, RwLock};
+use prometheus::IntCounterVec;
 
-use super::{
-    context::{Context, Failed, Outcome, earliest},
-    installs::Access,
-};
+use super::queue::Outcome;
 use crate::{
-    api::CrashReportStatus,
-    model::after,
-    sinks::reports::{self, ReportSubject, ReportUpdate, Reports, Room},
+    cache::{Cache, Kind, ReportCache, ReportSummary},
+    findings::counting::{ReportSubject, ReportUpdate},
+    model::{after, earliest},
+    sinks::{
+        Failed, Write, Writer, Written,
+        reports::{ReportChange, ReportWrite, needs_scrubbing},
+    },
 };
 
-pub const RESOURCE: &str = "crashreports.crashlens.dev";
+pub const MAX_PER_NAMESPACE: usize = 200;
+pub const MAX_PER_CONTAINER: usize = 5;
 /// A report is written at most this often, however many pods crash into it.
 const WRITE_INTERVAL: SignedDuration = SignedDuration::from_secs(20);
+/// In a full namespace, a report makes way only once its fault has been quiet for this long.
+/// Otherwise a storm would have reports evict each other without end.
+const MIN_QUIET: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Default)]
 pub struct PendingReports {
@@ -28,18 +35,23 @@ pub struct PendingReports {
 struct Slot {
     update: Option<ReportUpdate>,
     held_until: Option<Timestamp>,
+    failures: u32,
+}
+
+#[derive(Default)]
+pub struct ReportsPlan {
+    pub writes: Vec<ReportWrite>,
+    /// How many new reports found the namespace full.
+    pub dropped: u64,
+    pub recheck_at: Option<Timestamp>,
 }
 
 impl PendingReports {
-    pub fn update(
-        &mut self,
-        namespace: &Arc<str>,
-        report: &str,
-        subject: &ReportSubject,
-    ) -> &mut ReportUpdate {
-        self.slot(namespace, report)
-            .update
-            .get_or_insert_with(|| ReportUpdate::new(subject.clone()))
+    pub fn add(&mut self, namespace: &Arc<str>, report: String, update: ReportUpdate) {
+        match &mut self.slot(namespace, report).update {
+            Some(earlier) => earlier.append(update),
+            empty => *empty = Some(update),
+        }
     }
 
     /// Whether a crash of the pod is on its way to the report.
@@ -56,215 +68,202 @@ impl PendingReports {
         self.slots.keys().cloned().collect()
     }
 
-    fn slot(&mut self, namespace: &Arc<str>, report: &str) -> &mut Slot {
-        self.slots
-            .entry(Arc::clone(namespace))
-            .or_default()
-            .entry(report.to_owned())
-            .or_default()
+    fn slot(&mut self, namespace: &Arc<str>, report: String) -> &mut Slot {
+        let slots = self.slots.entry(Arc::clone(namespace)).or_default();
+        slots.entry(report).or_default()
     }
 
-    /// The reports that may be written now, and when the next hold ends.
-    fn due(&mut self, namespace: &str, now: Timestamp) -> (Vec<String>, Option<Timestamp>) {
+    pub fn plan(&mut self, namespace: &str, cache: &Cache, now: Timestamp) -> ReportsPlan {
+        let mut plan = tidy(namespace, cache, now);
         let Some(slots) = self.slots.get_mut(namespace) else {
-            return (Vec::new(), None);
+            return plan;
         };
         slots.retain(|_, slot| {
             slot.held_until.take_if(|until| *until <= now);
             slot.update.is_some() || slot.held_until.is_some()
         });
-        let due = slots.iter().filter(|(_, slot)| slot.held_until.is_none());
-        let due = due.map(|(name, _)| name.clone()).collect();
-        let next = earliest(slots.values().map(|slot| slot.held_until));
+        // One report that can't be written must not hold up the others.
+        let mut in_turn = Vec::from_iter(slots.iter_mut());
+        in_turn.sort_by(|a, b| (a.1.failures, a.0).cmp(&(b.1.failures, b.0)));
+        let mut made: Vec<ReportSubject> = Vec::new();
+        let mut free =
+            MAX_PER_NAMESPACE.saturating_sub(cache.reports.digests.in_namespace(namespace).count());
+        for (name, slot) in in_turn {
+            plan.recheck_at = earliest([plan.recheck_at, slot.held_until]);
+            let Some(update) = slot.update.take_if(|_| slot.held_until.is_none()) else {
+                continue;
+            };
+            let existing = cache.reports.digests.get(namespace, name);
+            if existing.is_none() {
+                // The room for this one depends on how an earlier write of the plan turns out.
+                if made.contains(&update.subject) || free == 0 && !made.is_empty() {
+                    (slot.update, plan.recheck_at) = (Some(update), Some(now));
+                    continue;
+                }
+                if update.merge_into(None).is_none() {
+                    continue;
+                }
+                match room_for(&cache.reports, namespace, &update.subject, now) {
+                    Room::Free => free = free.saturating_sub(1),
+                    Room::InPlaceOf(name, cap) => plan.writes.push(ReportWrite {
+                        name,
+                        owner: None,
+                        change: ReportChange::Delete(Some(cap)),
+                    }),
+                    Room::Full => {
+                        plan.dropped += 1;
+                        slot.held_until = Some(after(now, WRITE_INTERVAL));
+                        continue;
+                    }
+                }
+                made.push(update.subject.clone());
+            }
+            let labels = update
+                .pod_labels()
+                .or(existing.map(|it| &it.bookkeeping.pod_labels));
+            let policy = cache
+                .policies
+                .resolve(namespace, &labels.cloned().unwrap_or_default());
+            plan.writes.push(ReportWrite {
+                name: name.clone(),
+                owner: existing.and_then(|report| report.writer.clone()),
+                change: ReportChange::Update(Some(update), policy),
+            });
+        }
         if slots.is_empty() {
             self.slots.remove(namespace);
         }
-        (due, next)
+        plan
     }
-}
 
-pub async fn reconcile(context: &Context, namespace: &Arc<str>) -> Outcome {
-    let desk = Desk {
-        context,
-        namespace,
-        reports: Reports::new(&context.client, namespace),
-    };
-    // One report that can't be written must not hold up the others.
-    let began = Timestamp::now();
-    let tidied = desk.tidy().await;
-    let mut all_written = true;
-    let (due, _) = context
-        .memory
-        .lock()
-        .outbox
-        .due(namespace, Timestamp::now());
-    for name in due {
-        all_written &= desk.file(&name).await.is_ok();
-    }
-    let recheck_at = tidied?;
-    if !all_written {
-        return Err(Failed);
-    }
-    let now = Timestamp::now();
-    let (due, next_hold) = context.memory.lock().outbox.due(namespace, now);
-    let catalog = context.catalog.read();
-    let expiries = (catalog.reports.in_namespace(namespace)).map(|(_, report)| {
-        let expiry = report.expiry(&context.policy(namespace, &report.bookkeeping.pod_labels));
-        // One that has outlasted the tidying is another install's.
-        expiry.filter(|expiry| recheck_at.is_none() || began < *expiry)
-    });
-    Ok(earliest(expiries.chain([
-        recheck_at,
-        next_hold,
-        (!due.is_empty()).then_some(now),
-    ])))
-}
-
-struct Desk<'a> {
-    context: &'a Context,
-    namespace: &'a Arc<str>,
-    reports: Reports,
-}
-
-impl Desk<'_> {
-    /// Deletes the reports past their retention, and scrubs those with text now forbidden.
-    /// Returns when to look again at those that are another install's.
-    async fn tidy(&self) -> Outcome {
-        let (now, mut recheck_at) = (Timestamp::now(), None);
-        let (mut expired, mut unclean) = (Vec::new(), Vec::new());
-        for (name, report) in self
-            .context
-            .catalog
-            .read()
-            .reports
-            .in_namespace(self.namespace)
-        {
-            let policy = self
-                .context
-                .policy(self.namespace, &report.bookkeeping.pod_labels);
-            let list = if report.expiry(&policy).is_some_and(|expiry| expiry <= now) {
-                &mut expired
-            } else if report.needs_scrubbing(&policy) {
-                &mut unclean
+    /// Takes what became of a planned write. Returns when to plan again for its sake.
+    pub fn confirm(
+        &mut self,
+        namespace: &Arc<str>,
+        write: ReportWrite,
+        written: Result<Written, Failed>,
+        cache: &mut Cache,
+        now: Timestamp,
+    ) -> Outcome {
+        let (is_written, mut next) = match &written {
+            Ok(Written::Deferred(until)) => (false, Some(*until)),
+            other => (other.is_ok(), None),
+        };
+        if let ReportChange::Update(Some(mut update), _) = write.change {
+            let slot = self.slot(namespace, write.name.clone());
+            if is_written {
+                (next, slot.failures) = (Some(after(now, WRITE_INTERVAL)), 0);
             } else {
+                slot.update
+                    .take()
+                    .into_iter()
+                    .for_each(|newer| update.append(newer));
+                (slot.update, slot.failures) = (Some(update), slot.failures.saturating_add(1));
+            }
+            slot.held_until = next;
+        }
+        // The watch brings the same only later.
+        match written? {
+            Written::Report(Some(report)) => {
+                ReportSummary::from(*report).apply(cache, &mut Vec::new())
+            }
+            Written::Report(None) => {
+                ReportSummary::remove(cache, namespace, &write.name, &mut Vec::new())
+            }
+            _ => {}
+        }
+        Ok(next)
+    }
+}
+
+/// Deletes the reports past their retention, and scrubs those with text now forbidden.
+fn tidy(namespace: &str, cache: &Cache, now: Timestamp) -> ReportsPlan {
+    let mut plan = ReportsPlan::default();
+    for (name, report) in cache.reports.digests.in_namespace(namespace) {
+        let policy = cache
+            .policies
+            .resolve(namespace, &report.bookkeeping.pod_labels);
+        let expiry = report.last_seen.map(|last| after(last, policy.retention));
+        let change = if expiry.is_some_and(|expiry| expiry <= now) {
+            Some(ReportChange::Delete(None))
+        } else {
+            plan.recheck_at = earliest([plan.recheck_at, expiry]);
+            needs_scrubbing(report, &policy).then(|| ReportChange::Update(None, policy))
+        };
+        plan.writes.extend(change.map(|change| ReportWrite {
+            name: name.to_owned(),
+            owner: report.writer.clone(),
+            change,
+        }));
+    }
+    plan
+}
+
+/// Whether a new report fits under the caps.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Room {
+    Free,
+    /// It does once this report is deleted, for the cap that is named.
+    InPlaceOf(String, &'static str),
+    Full,
+}
+
+pub fn room_for(
+    reports: &ReportCache,
+    namespace: &str,
+    subject: &ReportSubject,
+    now: Timestamp,
+) -> Room {
+    let siblings = || subject.reports(reports, namespace);
+    if siblings().count() >= MAX_PER_CONTAINER {
+        // One-off errors make way for each other; the one that keeps coming back stays.
+        let least = siblings().min_by_key(|(_, report)| (report.count > 1, report.last_seen));
+        return least.map_or(Room::Free, |(name, _)| {
+            Room::InPlaceOf(name.to_owned(), "container")
+        });
+    }
+    let all = || reports.digests.in_namespace(namespace);
+    if all().count() < MAX_PER_NAMESPACE {
+        return Room::Free;
+    }
+    (all().min_by_key(|(_, report)| report.last_seen))
+        .filter(|(_, report)| {
+            report
+                .last_seen
+                .is_none_or(|last| after(last, MIN_QUIET) <= now)
+        })
+        .map_or(Room::Full, |(name, _)| {
+            Room::InPlaceOf(name.to_owned(), "namespace")
+        })
+}
+
+pub struct ReportReconciler<'a> {
+    pub pending: &'a Mutex<PendingReports>,
+    pub cache: &'a RwLock<Cache>,
+    pub writer: &'a Writer,
+    pub dropped: &'a IntCounterVec,
+}
+
+impl ReportReconciler<'_> {
+    pub async fn reconcile(&self, namespace: &Arc<str>) -> Outcome {
+        let plan = (self.pending.lock()).plan(namespace, &self.cache.read(), Timestamp::now());
+        (0..plan.dropped).for_each(|_| self.dropped.with_label_values(&["namespace"]).inc());
+        let mut outcome = Ok(plan.recheck_at);
+        for write in plan.writes {
+            let write = Write::Report(write.into());
+            let written = self.writer.apply(namespace, &write).await;
+            let Write::Report(write) = write else {
                 continue;
             };
-            match self
-                .context
-                .access(self.namespace, report.writer.as_deref())
+            if let (ReportChange::Delete(Some(cap)), Ok(Written::Report(_))) =
+                (&write.change, &written)
             {
-                Access::Write => list.push(name.to_owned()),
-                access => recheck_at = earliest([recheck_at, access.recheck_at()]),
+                self.dropped.with_label_values(&[cap]).inc();
             }
+            let (mut pending, cache) = (self.pending.lock(), &mut self.cache.write());
+            let next = pending.confirm(namespace, *write, written, cache, Timestamp::now());
+            outcome = outcome.and_then(|earlier| Ok(earliest([earlier, next?])));
         }
-        let mut outcome = Ok(());
-        for name in expired {
-            outcome = self.delete(&name).await.and(outcome);
-        }
-        for name in unclean {
-            outcome = self.update(&name, |report| report).await.and(outcome);
-        }
-        outcome.map(|()| recheck_at)
-    }
-
-    async fn file(&self, name: &str) -> Result<(), Failed> {
-        let writer = (self
-            .context
-            .catalog
-            .read()
-            .reports
-            .get(self.namespace, name))
-        .and_then(|report| report.writer.clone());
-        let access = self.context.access(self.namespace, writer.as_deref());
-        if let Access::Wait(until) = access {
-            self.with_slot(name, |slot| slot.held_until = Some(until));
-            return Ok(());
-        }
-        let Some(update) = self.with_slot(name, |slot| slot.update.take()) else {
-            return Ok(());
-        };
-        let written = match access {
-            Access::Leave(_) => {
-                self.store(name, None, |report| Some(update.count_into(report?)))
-                    .await
-            }
-            _ => self.write(name, &update).await,
-        };
-        self.with_slot(name, |slot| match (&written, &mut slot.update) {
-            (Ok(()), _) => slot.held_until = Some(after(Timestamp::now(), WRITE_INTERVAL)),
-            (Err(Failed), Some(newer)) => newer.follow(update),
-            (Err(Failed), empty) => *empty = Some(update),
-        });
-        written
-    }
-
-    async fn write(&self, name: &str, update: &ReportUpdate) -> Result<(), Failed> {
-        let room = {
-            let catalog = self.context.catalog.read();
-            match catalog.reports.get(self.namespace, name) {
-                Some(_) => Room::Free,
-                None if update.merge_into(None).is_none() => return Ok(()),
-                None => catalog.room_for(self.namespace, &update.subject, Timestamp::now()),
-            }
-        };
-        let dropped = &self.context.metrics.health.reports_dropped;
-        match room {
-            Room::Free => {}
-            Room::InPlaceOf(other, cap) => {
-                self.delete(&other).await?;
-                dropped.with_label_values(&[cap]).inc();
-            }
-            Room::Full => {
-                dropped.with_label_values(&["namespace"]).inc();
-                return Ok(());
-            }
-        }
-        self.update(name, |report| update.merge_into(report)).await
-    }
-
-    /// Whatever `change` makes is scrubbed by the policy in force at the moment of writing.
-    async fn update(
-        &self,
-        name: &str,
-        change: impl FnOnce(Option<CrashReportStatus>) -> Option<CrashReportStatus>,
-    ) -> Result<(), Failed> {
-        let scrubbed = |report| {
-            let status = change(report)?;
-            let policy = self
-                .context
-                .policy(self.namespace, &status.bookkeeping.pod_labels);
-            Some(reports::scrub(status, &policy))
-        };
-        self.store(name, Some(&self.context.events.install), scrubbed)
-            .await
-    }
-
-    async fn store(
-        &self,
-        name: &str,
-        writer: Option<&str>,
-        change: impl FnOnce(Option<CrashReportStatus>) -> Option<CrashReportStatus>,
-    ) -> Result<(), Failed> {
-        let report = self.reports.update(name, writer, change).await;
-        let report = report.map_err(|error| self.context.failed("update", RESOURCE, &error))?;
-        self.context
-            .catalog
-            .write()
-            .note(self.namespace, name, report);
-        Ok(())
-    }
-
-    async fn delete(&self, name: &str) -> Result<(), Failed> {
-        let deleted = self.reports.delete(name).await;
-        deleted.map_err(|error| self.context.failed("delete", RESOURCE, &error))?;
-        self.context
-            .catalog
-            .write()
-            .note(self.namespace, name, None);
-        Ok(())
-    }
-
-    fn with_slot<T>(&self, name: &str, work: impl FnOnce(&mut Slot) -> T) -> T {
-        work(self.context.memory.lock().outbox.slot(self.namespace, name))
+        outcome
     }
 }

@@ -1,14 +1,17 @@
-//! Evidence, a policy and a time in; findings out. No I/O and no clock.
+//! The cache, a policy and a time in; findings out. No I/O and no clock.
 
+pub mod checks;
+mod claim;
 pub mod crash;
-mod gather;
+mod creation;
 pub mod pending;
 pub mod stored;
+mod view;
 
 use jiff::Timestamp;
 
 use crate::{
-    api::{Finding, Guide, Symptom},
+    api::{Finding, Guide},
     logs,
     model::{EventRecord, Pod},
     policy::Policy,
@@ -67,7 +70,7 @@ pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp) -> Diagnosi
         let position = finding.container.as_deref().and_then(start_order);
         // The pod as a whole, then the init containers that the rest waits for, then the worst.
         let stage = position.map(|position| position.min(init_count));
-        (stage, finding.symptom.unwrap_or(Symptom::Waiting), position)
+        (stage, std::cmp::Reverse(finding.severity()), position)
     });
     diagnosis
 }

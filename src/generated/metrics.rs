@@ -7,15 +7,18 @@ use regex::Regex;
 use super::{NOTICE, check, read};
 use crate::{
     api::{Finding, Labels, Reason, Symptom, Workload},
+    cache::ObjectKey,
+    findings::ObjectFindings,
     model::testing::now,
-    sinks::metrics::{Metrics, Trouble},
+    sinks::metrics::Metrics,
 };
 
 const PAGE: &str = "docs/metrics.md";
 
 /// What /metrics serves when each of so many workloads has every kind of trouble.
 fn exposition(workloads: usize) -> String {
-    let metrics = Metrics::new().unwrap();
+    let store = Default::default();
+    let metrics = Metrics::new(&store).unwrap();
     let findings = [
         (Symptom::CrashLoop, Reason::DiskFull),
         (Symptom::Pending, Reason::PvcUnbound),
@@ -27,17 +30,23 @@ fn exposition(workloads: usize) -> String {
         since: Some(now()),
         ..Finding::new(reason, String::new(), "", String::new())
     });
-    let trouble = |finding| Trouble {
-        finding,
-        ignored: false,
-    };
-    let (shop, troubles) = ("shop".into(), findings.each_ref().map(trouble));
     for name in (0..workloads).map(|number| number.to_string()) {
-        let (mut board, workload) = (metrics.board.lock(), Workload::new("Job", &name));
-        board.set_pod(&shop, &name, Labels::default(), &workload, &troubles);
-        board.set_claim(&shop, &name.into(), Some(trouble(&findings[1])));
-        for trouble in &troubles {
-            board.count(&shop, &workload, trouble, 1, now(), now());
+        let workload = Workload::new("Job", &name);
+        for (kind, findings) in [
+            ("Pod", &findings[..]),
+            ("PersistentVolumeClaim", &findings[1..2]),
+        ] {
+            let object = ObjectFindings {
+                workload: workload.clone(),
+                labels: Labels::default(),
+                findings: findings.to_vec(),
+            };
+            store
+                .write()
+                .set(&ObjectKey::new(kind, "shop", &name), object);
+        }
+        for finding in &findings {
+            (metrics.crashes.lock()).add("shop", &workload, finding, 1, now(), now());
         }
     }
     let health = &metrics.health;
@@ -82,7 +91,7 @@ fn the_table_of_metrics_is_current() {
 fn every_metric_that_is_declared_or_queried_is_in_the_table() {
     let exported = all(r"(?m)^(?:# TYPE )?(crashlens_\w+)", &exposition(1));
     for path in [
-        "src/sinks/metrics/exposition.rs",
+        "src/sinks/metrics/workloads.rs",
         "src/sinks/metrics/health.rs",
         "monitoring/rules.yaml",
         "monitoring/dashboard.json",

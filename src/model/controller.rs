@@ -1,10 +1,51 @@
 //! An object that creates pods: a Deployment, ReplicaSet, StatefulSet, DaemonSet or Job.
 
+use std::{borrow::Cow, marker::PhantomData};
+
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use kube::Resource;
 use serde::Deserialize;
 
 use super::{Condition, slim_meta};
 use crate::api::Labels;
+
+/// A controller that is served as a `K`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct ControllerOf<K> {
+    pub controller: Controller,
+    #[serde(skip)]
+    kind: PhantomData<K>,
+}
+
+impl<K: Resource<DynamicType = ()>> Resource for ControllerOf<K> {
+    type DynamicType = ();
+    type Scope = K::Scope;
+
+    fn kind((): &()) -> Cow<'_, str> {
+        K::kind(&())
+    }
+
+    fn group((): &()) -> Cow<'_, str> {
+        K::group(&())
+    }
+
+    fn version((): &()) -> Cow<'_, str> {
+        K::version(&())
+    }
+
+    fn plural((): &()) -> Cow<'_, str> {
+        K::plural(&())
+    }
+
+    fn meta(&self) -> &ObjectMeta {
+        &self.controller.metadata
+    }
+
+    fn meta_mut(&mut self) -> &mut ObjectMeta {
+        &mut self.controller.metadata
+    }
+}
 
 /// The fields of all five kinds; each has only some.
 #[derive(Clone, Debug, Default, Deserialize)]

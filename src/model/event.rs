@@ -5,6 +5,7 @@ use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::Obje
 use serde::Deserialize;
 
 use super::{slim_meta, time};
+use crate::api::annotations::{ASKS, writer};
 
 /// An Event as core/v1 or events.k8s.io/v1 serves it.
 #[derive(Clone, Debug, Default, Deserialize, kube::Resource)]
@@ -46,6 +47,33 @@ struct Series {
     count: u32,
     #[serde(deserialize_with = "time")]
     last_observed_time: Option<Timestamp>,
+}
+
+/// An Event by which one install of crashlens asks for another, or answers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RollCall {
+    pub namespace: String,
+    pub by: String,
+    pub asks: Option<String>,
+    pub at: Timestamp,
+}
+
+impl RollCall {
+    /// Not that of our other Events, which the watch leaves out.
+    pub const CONTROLLER: &str = "crashlens.dev/install";
+}
+
+impl Event {
+    pub fn roll_call(&self) -> Option<RollCall> {
+        let meta =
+            Some(&self.metadata).filter(|_| self.reporting_component == RollCall::CONTROLLER)?;
+        Some(RollCall {
+            namespace: meta.namespace.clone()?,
+            by: writer(meta)?.to_owned(),
+            asks: meta.annotations.as_ref()?.get(ASKS).cloned(),
+            at: meta.creation_timestamp.as_ref()?.0,
+        })
+    }
 }
 
 /// What is kept of an Event.

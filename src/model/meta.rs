@@ -28,6 +28,7 @@ pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         namespace: Option<String>,
         uid: Option<String>,
         resource_version: Option<String>,
+        generation: Option<i64>,
         #[serde(deserialize_with = "time")]
         creation_timestamp: Option<Timestamp>,
         #[serde(deserialize_with = "time")]
@@ -51,6 +52,7 @@ pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         namespace: slim.namespace,
         uid: slim.uid,
         resource_version: slim.resource_version,
+        generation: slim.generation,
         creation_timestamp: slim.creation_timestamp.map(Time),
         deletion_timestamp: slim.deletion_timestamp.map(Time),
         deletion_grace_period_seconds: slim.deletion_grace_period_seconds,

@@ -10,6 +10,7 @@ mod meta;
 mod milestones;
 mod node;
 mod pod;
+mod policy;
 mod requests;
 mod restart;
 mod status;
@@ -23,17 +24,22 @@ use jiff::{SignedDuration, Timestamp};
 
 pub use amounts::{Amounts, PODS, Quantities, amount, show_amount};
 pub use baseline::RestartBaseline;
-pub use controller::Controller;
-pub use event::{Event, EventRecord};
+pub use controller::{Controller, ControllerOf};
+pub use event::{Event, EventRecord, RollCall};
 pub use meta::{slim_meta, time};
 pub use milestones::Milestones;
 pub use node::{Node, NodeFacts, Taint};
 pub use pod::{Container, Pod, Port, Resources, Role};
+pub use policy::PolicyObject;
 pub use requests::{NodeRequested, PlacedPod, PodRequests};
 pub use restart::RestartRule;
 pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
 pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
 pub use termination::{LogGap, Termination, restore_last_states};
+
+pub fn earliest(times: impl IntoIterator<Item = Option<Timestamp>>) -> Option<Timestamp> {
+    times.into_iter().flatten().min()
+}
 
 /// `time + duration`, without the overflow that a garbled timestamp could cause.
 pub fn after(time: Timestamp, duration: SignedDuration) -> Timestamp {

@@ -89,6 +89,10 @@ pub struct Terminated {
 }
 
 impl PodStatus {
+    pub fn has_waiting(&self) -> bool {
+        self.containers().any(|it| it.state.waiting.is_some())
+    }
+
     pub fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
         self.init_container_statuses
             .iter()

@@ -94,6 +94,11 @@ impl Policy {
             || self.rules.iter().any(|rule| rule.rule.reason == *reason)
     }
 
+    /// Changes whenever a log would be read or quoted differently.
+    pub fn disclosure_revision(&self) -> String {
+        format!("{}/{:?}", self.reading_revision, self.evidence)
+    }
+
     /// Whether log text may be shown at all.
     pub fn quotes_logs(&self) -> bool {
         self.evidence > EvidenceLevel::None
@@ -136,6 +141,12 @@ impl Policy {
         let target = finding.target.as_ref().map(|target| &*target.name);
         let names = target.into_iter().chain(finding.container.as_deref());
         names.chain(wording).collect()
+    }
+
+    pub fn mark_ignored(&self, findings: &mut [Finding], now: Timestamp) {
+        for finding in findings {
+            finding.is_ignored = self.ignores(finding, now);
+        }
     }
 
     pub fn ignores(&self, finding: &Finding, now: Timestamp) -> bool {

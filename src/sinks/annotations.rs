@@ -8,10 +8,17 @@ use kube::{
 };
 use serde_json::{Map, json};
 
-use super::{is_conflict, patch_params, send};
+use super::{
+    Disclosed,
+    request::{is_conflict, patch_params, send},
+};
 use crate::{
-    api::{Annotations, EvidenceLevel, Finding, annotations::KEYS},
+    api::{
+        Annotations, EvidenceLevel, Finding,
+        annotations::{KEYS, WRITER},
+    },
     diagnose::stored,
+    model,
     policy::Policy,
 };
 
@@ -24,9 +31,94 @@ pub fn is_confined(error: &kube::Error) -> bool {
     matches!(error, kube::Error::Api(status) if status.message.contains(CONFINEMENT))
 }
 
+#[derive(Debug)]
+pub struct AnnotationPatch {
+    pod: ObjectMeta,
+    wanted: Annotations,
+    disclosure: String,
+    /// The install that wrote those it replaces.
+    pub(super) owner: Option<String>,
+}
+
+impl AnnotationPatch {
+    pub fn annotations(&self) -> &Annotations {
+        &self.wanted
+    }
+
+    pub(super) async fn send(
+        &self,
+        client: &Client,
+        install: &str,
+    ) -> kube::Result<Option<String>> {
+        write(client, &self.pod, &self.wanted.clone().written_by(install)).await
+    }
+}
+
+/// What the pod itself doesn't tell of its annotations.
+#[derive(Debug, Default)]
+pub struct AnnotationState {
+    /// Our last patch, until the watch has caught up with it.
+    patched: Option<(String, Annotations)>,
+    /// The policy's settings for log text when they were last found right.
+    disclosure: Option<String>,
+    /// What the confinement refused, which is not tried again.
+    refused: Option<Annotations>,
+}
+
+impl AnnotationState {
+    pub fn plan(
+        &mut self,
+        pod: &model::Pod,
+        findings: &Disclosed,
+        policy: &Policy,
+    ) -> Option<AnnotationPatch> {
+        let wanted = match policy.writes.annotations {
+            true => Annotations::showing(findings.findings()),
+            false => Annotations::default(),
+        };
+        let seen = pod.metadata.resource_version.as_deref().unwrap_or_default();
+        // Resource versions of one kind compare as numbers of any length.
+        (self.patched).take_if(|(ours, _)| (seen.len(), seen) >= (ours.len(), ours.as_str()));
+        let patched = self.patched.as_ref().map(|(_, ours)| ours.clone());
+        let shown = patched.unwrap_or_else(|| pod.annotations());
+
+        let disclosure = policy.disclosure_revision();
+        let is_same_policy = self.disclosure.as_ref().is_none_or(|it| *it == disclosure);
+        if shown.say_the_same(&wanted) || is_same_policy && can_stay(&shown, &wanted, policy) {
+            (self.refused, self.disclosure) = (None, Some(disclosure));
+            return None;
+        }
+        let is_alike = |it: &Annotations| it.say_the_same(&wanted) || can_stay(it, &wanted, policy);
+        (!self.refused.as_ref().is_some_and(is_alike)).then(|| AnnotationPatch {
+            pod: ObjectMeta {
+                namespace: pod.metadata.namespace.clone(),
+                name: pod.metadata.name.clone(),
+                uid: pod.metadata.uid.clone(),
+                ..ObjectMeta::default()
+            },
+            owner: shown.get(WRITER).map(str::to_owned),
+            wanted,
+            disclosure,
+        })
+    }
+
+    pub fn confirm(&mut self, patch: AnnotationPatch, version: String) {
+        self.patched = Some((version, patch.wanted));
+        (self.refused, self.disclosure) = (None, Some(patch.disclosure));
+    }
+
+    pub fn refuse(&mut self, patch: AnnotationPatch) {
+        self.refused = Some(patch.wanted);
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.refused.is_some()
+    }
+}
+
 /// Whether `shown` can stay although `wanted` is what would be written now. A restart, a new
 /// timestamp in the evidence or a drifting figure is not worth a write.
-pub fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> bool {
+fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> bool {
     let (Some(shown), Some(wanted)) = (shown.findings(), wanted.findings()) else {
         return false;
     };
@@ -49,8 +141,13 @@ pub fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> b
     shown.len() == wanted.len() && shown.iter().zip(&wanted).all(can_stay)
 }
 
+/// For `crashlens cleanup`. Returns whether the pod was still there.
+pub async fn remove(client: &Client, pod: &ObjectMeta) -> kube::Result<bool> {
+    Ok(write(client, pod, &Annotations::default()).await?.is_some())
+}
+
 /// Returns the pod's new resource version, or `None` if the pod is gone.
-pub async fn write(
+async fn write(
     client: &Client,
     pod: &ObjectMeta,
     wanted: &Annotations,

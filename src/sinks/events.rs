@@ -3,8 +3,6 @@
 //! An Event's name is a hash of what it is about, so a restarted operator finds its series again.
 //! kube's `Recorder` would start a new one, and send every repeat.
 
-use std::collections::BTreeMap;
-
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::{
     api::{
@@ -14,23 +12,25 @@ use k8s_openapi::{
     apimachinery::pkg::apis::meta::v1::MicroTime,
 };
 use kube::{
-    Api, Client,
-    api::{DeleteParams, ListParams, ObjectMeta, Patch, PostParams},
+    Api, Client, ResourceExt,
+    api::{DeleteParams, Patch, PostParams},
 };
 use serde_json::json;
 
-use super::{is_conflict, name_prefix, patch_params, send};
+use super::{
+    Disclosed, Identity,
+    request::{is_conflict, patch_params, send},
+};
 use crate::{
-    api::{CONTROLLER, Finding, Symptom, annotations::WRITER},
-    diagnose::stored,
+    api::{CONTROLLER, Finding, Symptom, name_prefix},
     logs,
-    model::after,
-    source::retry::retrying,
+    model::{after, earliest},
 };
 
 /// The revision of the redaction that an Event's log text went through, or [`NO_LOG_TEXT`].
-const REDACTION_LABEL: &str = "crashlens.dev/redaction";
-const NO_LOG_TEXT: &str = "none";
+pub const REDACTION_LABEL: &str = "crashlens.dev/redaction";
+pub const NO_LOG_TEXT: &str = "none";
+pub const RECOVERED: &str = "Recovered";
 const MAX_NOTE_BYTES: usize = 1024;
 /// The API server's default `--event-ttl`.
 const LIFETIME: SignedDuration = SignedDuration::from_hours(1);
@@ -38,82 +38,28 @@ const REFRESH: SignedDuration = SignedDuration::from_mins(30);
 /// A program that fails differently each time gets this many Events in their lifetime.
 const MAX_SERIES_PER_OBJECT: usize = 10;
 
-pub struct Sender {
-    pub client: Client,
-    /// The operator's pod.
-    pub instance: String,
-    /// What all its replicas put on their writes.
-    pub install: String,
-}
+/// What a finding's Event is about, and when it last occurred. A later time is a repeat.
+pub type Occurrence = (ObjectReference, Timestamp);
 
-/// Something to say about an object.
-pub struct EventToEmit {
-    identity: String,
+#[derive(Debug)]
+pub struct EventWrite {
+    about: ObjectReference,
     is_warning: bool,
     reason: String,
     note: String,
-    /// The latest occurrence. A new value is a repeat.
-    happened_at: Timestamp,
+    redaction: String,
+    /// With a `written_count` of 0, this process has yet to make or find its Event.
+    series: Series,
+    /// Whether an earlier operator is known to have emitted it.
+    was_emitted: bool,
+    now: Timestamp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Series {
+    name: String,
     /// A state that lasts, and so must outlive the Event's expiry.
     lasts: bool,
-    pub redaction: Option<String>,
-    /// Whether an earlier operator is known to have reported it.
-    pub was_reported: bool,
-}
-
-impl EventToEmit {
-    pub fn of(finding: &Finding, happened_at: Timestamp) -> Self {
-        let container = finding.container.as_deref().unwrap_or_default();
-        let about = if container.is_empty() {
-            String::new()
-        } else {
-            format!("{container}: ")
-        };
-        let link = finding
-            .runbook
-            .as_ref()
-            .map(|link| format!(" Runbook: {link}"));
-        let link = link.unwrap_or_default();
-        let text = format!(
-            "{about}{}. {}",
-            finding.summary.trim_end_matches('.'),
-            finding.advice
-        );
-        Self {
-            identity: format!("{container}/{}/{}", finding.reason, finding.fingerprint),
-            is_warning: finding.symptom != Some(Symptom::Waiting),
-            reason: finding.reason.to_string(),
-            note: logs::cut(text.trim_end(), MAX_NOTE_BYTES.saturating_sub(link.len())) + &link,
-            happened_at,
-            lasts: matches!(finding.symptom, Some(Symptom::Pending | Symptom::Waiting)),
-            redaction: None,
-            was_reported: false,
-        }
-    }
-
-    pub fn recovered(now: Timestamp) -> Self {
-        Self {
-            identity: "Recovered".to_owned(),
-            is_warning: false,
-            reason: "Recovered".to_owned(),
-            note: "The pod is no longer crashing or stuck.".to_owned(),
-            happened_at: now,
-            lasts: false,
-            redaction: None,
-            was_reported: false,
-        }
-    }
-}
-
-/// The series of one object.
-#[derive(Debug, Default)]
-pub struct EventLog {
-    series: Vec<Series>,
-}
-
-#[derive(Debug)]
-struct Series {
-    name: String,
     happened_at: Timestamp,
     count: i32,
     started: Timestamp,
@@ -123,207 +69,275 @@ struct Series {
 
 impl Series {
     /// Repeats are sent ever more rarely: a series waits for as long as it has existed.
-    fn next_write(&self, lasts: bool) -> Option<Timestamp> {
+    fn next_write(&self) -> Option<Timestamp> {
         let wait = match self.count > self.written_count {
             true => self.written_at.duration_since(self.started).min(REFRESH),
-            false if lasts => REFRESH,
+            false if self.lasts => REFRESH,
             false => return None,
         };
         Some(after(self.written_at, wait))
     }
+
+    fn observe(&mut self, happened_at: Timestamp) {
+        if happened_at > self.happened_at {
+            self.happened_at = happened_at;
+            self.count = self.count.saturating_add(1);
+        }
+    }
 }
 
-impl EventLog {
-    /// Brings the notice's series up to date. Returns when to call again.
-    pub async fn emit(
+/// The Events of one object.
+#[derive(Debug, Default)]
+pub struct EventState {
+    series: Vec<Series>,
+    /// The faults that an earlier operator had reported.
+    inherited: Vec<String>,
+    /// Whether a Warning stands that no `Recovered` has followed.
+    pub owes_recovered: bool,
+}
+
+impl EventState {
+    pub fn inheriting(findings: &[Finding]) -> Self {
+        Self {
+            series: Vec::new(),
+            inherited: findings.iter().map(identity).collect(),
+            owes_recovered: !findings.is_empty(),
+        }
+    }
+
+    /// For when its Events were deleted, and are to be made anew.
+    pub fn forget(&mut self) {
+        (self.series, self.inherited) = Default::default();
+    }
+
+    /// Returns the writes that are due, and when the next is. A finding for which `occurrence`
+    /// gives none waits: an Event can't be corrected.
+    pub fn plan(
         &mut self,
-        sender: &Sender,
-        subject: &ObjectReference,
-        notice: &EventToEmit,
+        disclosed: &Disclosed,
+        occurrence: impl Fn(&Finding) -> Option<Occurrence>,
         now: Timestamp,
-    ) -> kube::Result<Option<Timestamp>> {
-        let name = event_name(subject, notice);
-        let namespace = subject.namespace.as_deref().unwrap_or_default();
-        let events = Api::<Event>::namespaced(sender.client.clone(), namespace);
-        let create = || {
-            let event = sender.event(name.clone(), subject, notice, now);
-            let events = events.clone();
-            async move { send(events.create(&PostParams::default(), &event)).await }
-        };
-
-        if !self.series.iter().any(|series| series.name == name) {
-            if self.series.len() >= MAX_SERIES_PER_OBJECT {
-                self.series
-                    .retain(|series| now < after(series.written_at, LIFETIME));
-            }
-            if self.series.len() >= MAX_SERIES_PER_OBJECT {
-                return Ok(None);
-            }
-            let mut existing = match notice.was_reported {
-                true => send(events.get(&name)).await?,
-                false => None,
+    ) -> (Vec<EventWrite>, Option<Timestamp>) {
+        let (mut writes, mut next) = (Vec::new(), None);
+        for finding in disclosed.findings() {
+            let Some((about, at)) = occurrence(finding) else {
+                continue;
             };
-            let has_expired =
-                notice.was_reported && !notice.lasts && after(notice.happened_at, LIFETIME) < now;
-            if existing.is_none() && !has_expired {
-                match create().await {
-                    Err(error) if is_conflict(&error) => existing = send(events.get(&name)).await?,
-                    created => drop(created?),
-                }
+            let (identity, symptom) = (identity(finding), finding.symptom);
+            let lasts = symptom.is_some_and(Symptom::is_before_start);
+            let Some(series) = self.series(event_name(&about, &identity), lasts, at, now) else {
+                continue;
+            };
+            let is_warning = symptom.is_none_or(Symptom::is_a_fault);
+            self.owes_recovered |= is_warning;
+            match series.next_write() {
+                Some(due) if due <= now => writes.push(EventWrite {
+                    about,
+                    is_warning,
+                    reason: finding.reason.to_string(),
+                    note: note(finding),
+                    redaction: match finding.quotes_log() {
+                        true => disclosed.redaction.clone(),
+                        false => NO_LOG_TEXT.to_owned(),
+                    },
+                    was_emitted: self.inherited.contains(&identity),
+                    series,
+                    now,
+                }),
+                due => next = earliest([next, due]),
             }
-            self.series.reserve_exact(1);
-            self.series.push(adopt(name.clone(), existing, notice, now));
         }
-        let Some(series) = self.series.iter_mut().find(|series| series.name == name) else {
-            return Ok(None);
-        };
+        (writes, next)
+    }
 
-        if notice.happened_at > series.happened_at {
-            series.happened_at = notice.happened_at;
-            series.count = series.count.saturating_add(1);
+    pub fn plan_recovered(&mut self, about: ObjectReference, now: Timestamp) -> Option<EventWrite> {
+        let series = self.series(event_name(&about, RECOVERED), false, now, now);
+        let due = series.filter(|it| it.next_write().is_some_and(|due| due <= now));
+        self.owes_recovered = due.is_some();
+        Some(EventWrite {
+            about,
+            is_warning: false,
+            reason: RECOVERED.to_owned(),
+            note: "The pod is no longer crashing or stuck.".to_owned(),
+            redaction: NO_LOG_TEXT.to_owned(),
+            series: due?,
+            was_emitted: false,
+            now,
+        })
+    }
+
+    /// Takes the series as it was written; in a dry run, `None`. Returns when it is next due.
+    pub fn confirm(&mut self, write: EventWrite, written: Option<Series>) -> Option<Timestamp> {
+        self.owes_recovered &= write.reason != RECOVERED;
+        let written = written?;
+        let known = self.series.iter_mut().find(|it| it.name == written.name)?;
+        *known = written;
+        known.next_write()
+    }
+
+    /// The series with this occurrence in it, unless the object has too many.
+    fn series(
+        &mut self,
+        name: String,
+        lasts: bool,
+        at: Timestamp,
+        now: Timestamp,
+    ) -> Option<Series> {
+        if let Some(known) = self.series.iter_mut().find(|series| series.name == name) {
+            known.observe(at);
+            return Some(known.clone());
         }
-        if series
-            .next_write(notice.lasts)
-            .is_some_and(|due| due <= now)
-        {
-            let count = series.count.max(series.written_count.saturating_add(1));
+        if self.series.len() >= MAX_SERIES_PER_OBJECT {
+            (self.series).retain(|series| now < after(series.written_at, LIFETIME));
+        }
+        let series = (self.series.len() < MAX_SERIES_PER_OBJECT).then_some(Series {
+            name,
+            lasts,
+            happened_at: at,
+            count: 1,
+            started: now,
+            written_at: now,
+            written_count: 0,
+        })?;
+        self.series.reserve_exact(1);
+        self.series.push(series.clone());
+        Some(series)
+    }
+}
+
+impl EventWrite {
+    /// The series once this write has done as planned.
+    pub fn written(&self) -> Series {
+        match self.series.written_count {
+            0 => self.started(),
+            _ => self.repeated(),
+        }
+    }
+
+    /// The series once its Event has been made.
+    fn started(&self) -> Series {
+        Series {
+            count: 1,
+            written_count: 1,
+            started: self.now,
+            written_at: self.now,
+            ..self.series.clone()
+        }
+    }
+
+    /// The series once its Event has been told of the repeats.
+    fn repeated(&self) -> Series {
+        let count = (self.series.count).max(self.series.written_count.saturating_add(1));
+        Series {
+            count,
+            written_count: count,
+            written_at: self.now,
+            ..self.series.clone()
+        }
+    }
+
+    /// The series that an Event in the cluster stands for.
+    fn adopted(&self, event: Event) -> Series {
+        let started = event.event_time.map_or(self.now, |time| time.0);
+        let count = event.series.as_ref().map_or(1, |series| series.count);
+        let written_at = event.series.map_or(started, |it| it.last_observed_time.0);
+        let mut series = Series {
+            happened_at: written_at.min(self.series.happened_at),
+            count,
+            started,
+            written_at,
+            written_count: count,
+            ..self.series.clone()
+        };
+        series.observe(self.series.happened_at);
+        series
+    }
+
+    pub(super) async fn send(
+        &self,
+        client: &Client,
+        namespace: &str,
+        us: &Identity,
+    ) -> kube::Result<Series> {
+        let events = Api::<Event>::namespaced(client.clone(), namespace);
+        let Series {
+            name,
+            lasts,
+            happened_at,
+            ..
+        } = &self.series;
+        if self.series.written_count > 0 {
+            let repeated = self.written();
             let update = EventSeries {
-                count,
-                last_observed_time: MicroTime(now),
+                count: repeated.count,
+                last_observed_time: MicroTime(self.now),
             };
             let patch = Patch::Merge(json!({"series": update}));
-            if send(events.patch(&name, &patch_params(), &patch))
+            if send(events.patch(name, &patch_params(), &patch))
                 .await?
                 .is_some()
             {
-                (series.count, series.written_count, series.written_at) = (count, count, now);
-            } else {
-                create().await?;
-                *series = adopt(name.clone(), None, notice, now);
+                return Ok(repeated);
+            }
+        } else if self.was_emitted {
+            match send(events.get(name)).await? {
+                Some(existing) => return Ok(self.adopted(existing)),
+                None if !lasts && after(*happened_at, LIFETIME) < self.now => {
+                    return Ok(self.started());
+                }
+                None => {}
             }
         }
-        Ok(series.next_write(notice.lasts))
-    }
-}
-
-/// The series that an Event in the cluster stands for; with `None`, one that starts now.
-fn adopt(name: String, existing: Option<Event>, notice: &EventToEmit, now: Timestamp) -> Series {
-    let (first, series) = existing
-        .map(|event| (event.event_time, event.series))
-        .unzip();
-    let started = first.flatten().map(|time| time.0);
-    let series = series.flatten();
-    let count = series.as_ref().map_or(1, |series| series.count);
-    let written_at = series.map(|series| series.last_observed_time.0).or(started);
-    Series {
-        name,
-        happened_at: written_at.map_or(notice.happened_at, |at| at.min(notice.happened_at)),
-        count,
-        started: started.unwrap_or(now),
-        written_at: written_at.unwrap_or(now),
-        written_count: count,
-    }
-}
-
-fn event_name(subject: &ObjectReference, notice: &EventToEmit) -> String {
-    let uid = subject.uid.as_deref().unwrap_or_default();
-    let object = name_prefix(subject.name.as_deref().unwrap_or_default(), 200);
-    format!("{object}.{}", logs::fingerprint(&[uid, &notice.identity]))
-}
-
-impl Sender {
-    fn event(
-        &self,
-        name: String,
-        about: &ObjectReference,
-        notice: &EventToEmit,
-        now: Timestamp,
-    ) -> Event {
-        let revision = notice.redaction.as_deref().unwrap_or(NO_LOG_TEXT);
-        Event {
-            metadata: ObjectMeta {
-                name: Some(name),
-                labels: Some(BTreeMap::from([(REDACTION_LABEL.into(), revision.into())])),
-                annotations: Some([(WRITER.to_owned(), self.install.clone())].into()),
-                ..ObjectMeta::default()
-            },
-            regarding: Some(about.clone()),
-            event_time: Some(MicroTime(now)),
-            type_: Some(
-                if notice.is_warning {
-                    "Warning"
-                } else {
-                    "Normal"
-                }
-                .to_owned(),
-            ),
-            action: Some("Diagnose".to_owned()),
-            reason: Some(notice.reason.clone()),
-            note: Some(notice.note.clone()),
-            reporting_controller: Some(CONTROLLER.to_owned()),
-            reporting_instance: Some(self.instance.clone()),
-            ..Event::default()
-        }
-    }
-
-    /// Deletes each Event that may hold log text and `must_go`, given its pod's namespace and name,
-    /// its redaction, note and writer. A note can't be edited. `on_deleted` gets the pod.
-    pub async fn scrub(
-        &self,
-        namespace: Option<&str>,
-        must_go: impl Fn(&str, &str, &str, &str, Option<&str>) -> bool,
-        on_deleted: impl Fn(&str, &str),
-    ) -> kube::Result<()> {
-        let reader = retrying(&self.client, drop);
-        let listed = match namespace {
-            Some(namespace) => Api::<Event>::namespaced(reader, namespace),
-            None => Api::all(reader),
+        let existing = match send(events.create(&PostParams::default(), &self.event(us))).await {
+            Err(error) if is_conflict(&error) => send(events.get(name)).await?,
+            created => created?.and(None),
         };
-        let mut params = ListParams::default()
-            .fields(&format!("reportingController={CONTROLLER}"))
-            .labels(&format!("{REDACTION_LABEL}!={NO_LOG_TEXT}"))
-            .limit(200);
-        while let Some(page) = send(listed.list(&params)).await? {
-            for event in page.items {
-                let ObjectMeta {
-                    name,
-                    namespace,
-                    labels,
-                    annotations,
-                    ..
-                } = event.metadata;
-                let (name, namespace) = (name.unwrap_or_default(), namespace.unwrap_or_default());
-                let redaction = labels.and_then(|mut labels| labels.remove(REDACTION_LABEL));
-                let pod = event
-                    .regarding
-                    .and_then(|subject| subject.name)
-                    .unwrap_or_default();
-                let note = event.note.unwrap_or_default();
-                let writer = annotations.and_then(|mut all| all.remove(WRITER));
-                let must_go =
-                    |revision| must_go(&namespace, &pod, revision, &note, writer.as_deref());
-                let reason = event.reason.as_deref().unwrap_or("Recovered");
-                let is_due = match &redaction {
-                    Some(revision) => must_go(revision),
-                    None => {
-                        reason != "Recovered"
-                            && stored::may_quote_a_program(&reason.into(), &note)
-                            && must_go("")
-                    }
-                };
-                if is_due {
-                    let events = Api::<Event>::namespaced(self.client.clone(), &namespace);
-                    send(events.delete(&name, &DeleteParams::default())).await?;
-                    on_deleted(&namespace, &pod);
-                }
-            }
-            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
-            if params.continue_token.is_none() {
-                break;
-            }
-        }
-        Ok(())
+        Ok(existing.map_or_else(|| self.started(), |event| self.adopted(event)))
     }
+
+    fn event(&self, us: &Identity) -> Event {
+        let mut event = Event {
+            action: Some("Diagnose".to_owned()),
+            reason: Some(self.reason.clone()),
+            note: Some(self.note.clone()),
+            ..us.event(CONTROLLER, self.about.clone(), self.now)
+        };
+        if self.is_warning {
+            event.type_ = Some("Warning".to_owned());
+        }
+        event.metadata.name = Some(self.series.name.clone());
+        (event.labels_mut()).insert(REDACTION_LABEL.to_owned(), self.redaction.clone());
+        event
+    }
+}
+
+pub(super) async fn delete(client: &Client, namespace: &str, name: &str) -> kube::Result<()> {
+    let events = Api::<Event>::namespaced(client.clone(), namespace);
+    send(events.delete(name, &DeleteParams::default())).await?;
+    Ok(())
+}
+
+fn identity(finding: &Finding) -> String {
+    let container = finding.container.as_deref().unwrap_or_default();
+    format!("{container}/{}/{}", finding.reason, finding.fingerprint)
+}
+
+fn note(finding: &Finding) -> String {
+    let about = finding.container.as_ref().map(|name| format!("{name}: "));
+    let link = finding
+        .runbook
+        .as_ref()
+        .map(|url| format!(" Runbook: {url}"));
+    let (about, link) = (about.unwrap_or_default(), link.unwrap_or_default());
+    let summary = finding.summary.trim_end_matches('.');
+    let text = format!("{about}{summary}. {}", finding.advice);
+    logs::cut(text.trim_end(), MAX_NOTE_BYTES.saturating_sub(link.len())) + &link
+}
+
+fn event_name(about: &ObjectReference, identity: &str) -> String {
+    let uid = about.uid.as_deref().unwrap_or_default();
+    let object = name_prefix(about.name.as_deref().unwrap_or_default(), 200);
+    format!("{object}.{}", logs::fingerprint(&[uid, identity]))
 }
 
 #[cfg(test)]
@@ -343,7 +357,7 @@ mod tests {
             "f".into(),
         );
         finding.runbook = Some("https://example.com/disk".into());
-        let note = EventToEmit::of(&finding, now()).note;
+        let note = note(&finding);
         assert!(note.len() <= MAX_NOTE_BYTES);
         assert!(note.ends_with(" Runbook: https://example.com/disk"));
     }
@@ -355,7 +369,7 @@ mod tests {
             name: Some(name),
             ..ObjectReference::default()
         };
-        let name = event_name(&subject, &EventToEmit::recovered(now()));
+        let name = event_name(&subject, RECOVERED);
         assert!(name.len() <= 253 && !name.contains(".."), "{name}");
     }
 
@@ -368,11 +382,19 @@ mod tests {
             started: ago(age),
             written_at: now(),
             written_count: 1,
+            lasts: false,
         };
-        assert_eq!(series(0, 2).next_write(false), Some(now()));
-        assert_eq!(series(90, 2).next_write(false), Some(ago(-90)));
-        assert_eq!(series(9000, 2).next_write(false), Some(ago(-1800)));
-        assert_eq!(series(90, 1).next_write(false), None);
-        assert_eq!(series(90, 1).next_write(true), Some(ago(-1800)));
+        assert_eq!(series(0, 2).next_write(), Some(now()));
+        assert_eq!(series(90, 2).next_write(), Some(ago(-90)));
+        assert_eq!(series(9000, 2).next_write(), Some(ago(-1800)));
+        assert_eq!(series(90, 1).next_write(), None);
+        assert_eq!(
+            Series {
+                lasts: true,
+                ..series(90, 1)
+            }
+            .next_write(),
+            Some(ago(-1800))
+        );
     }
 }

@@ -5,7 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::{Api, Client, api::Patch};
 use serde_json::json;
 
-use super::{patch_params, send};
+use super::request::{self, patch_params};
 use crate::{
     api::{CrashPolicy, CrashPolicyStatus},
     policy::StoredPolicy,
@@ -51,15 +51,17 @@ pub fn wanted(entry: &StoredPolicy, counts: PodCounts, now: Timestamp) -> CrashP
     }
 }
 
-pub async fn write(
+pub(super) async fn send(
     client: &Client,
     namespace: &str,
     name: &str,
     status: &CrashPolicyStatus,
+    install: &str,
 ) -> kube::Result<()> {
     let policies = Api::<CrashPolicy>::namespaced(client.clone(), namespace);
-    let patch = Patch::Merge(json!({"status": status}));
-    send(policies.patch_status(name, &patch_params(), &patch))
-        .await
-        .map(drop)
+    let mut patch = json!({"status": status});
+    patch["status"]["writer"] = json!(install);
+    let (params, patch) = (patch_params(), Patch::Merge(patch));
+    request::send(policies.patch_status(name, &params, &patch)).await?;
+    Ok(())
 }

@@ -3,24 +3,19 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Result, anyhow};
+use futures::future::LocalBoxFuture;
 use jiff::Timestamp;
-use k8s_openapi::api::{
-    apps::v1::{DaemonSet, ReplicaSet, StatefulSet},
-    batch::v1::{CronJob, Job},
-    core::v1::{Namespace, ReplicationController},
-};
+use k8s_openapi::api::core::v1::Namespace;
 use kube::{Client, Resource, api::ListParams, core::Request};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{
     errors::{explain_error, status_code},
     snapshot::Snapshot,
-    watch::Watched,
 };
 use crate::{
-    api::CrashPolicy,
-    cache::{Cache, Store},
-    model::{Claim, Class, Event, Node, Pod, Volume},
+    cache::{Kind, Scope},
+    model::{Claim, Class, Node, Pod, PolicyObject, Volume},
 };
 
 const PAGE_SIZE: u32 = 500;
@@ -34,6 +29,15 @@ pub struct Lister<'a> {
     pub progress: &'a dyn Fn(&str),
 }
 
+/// A kind that every snapshot has.
+pub struct ListKind(for<'a> fn(&'a Lister<'a>, &'a mut Snapshot) -> LocalBoxFuture<'a, ()>);
+
+impl ListKind {
+    pub fn of<K: Kind>() -> Self {
+        Self(|lister, snapshot| Box::pin(lister.all::<K>(snapshot, |_| true)))
+    }
+}
+
 enum Gap {
     Forbidden,
     NotServed(String),
@@ -41,11 +45,11 @@ enum Gap {
 }
 
 impl Lister<'_> {
-    /// The pods, their controllers, Events and policies. Only the pods are indispensable.
-    pub async fn take(&self) -> Result<Snapshot> {
+    /// The pods, the policies and `kinds`. Only the pods are indispensable.
+    pub async fn take(&self, kinds: &[ListKind]) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
         let pods = self
-            .list::<Pod, _>(self.namespace, None, |pod| snapshot.add_pod(pod))
+            .list("pods", self.namespace, None, |pod: Pod| snapshot.add(pod))
             .await;
         pods.map_err(|gap| match (gap, self.namespace) {
             (Gap::Failed(why) | Gap::NotServed(why), _) => anyhow!(why),
@@ -55,39 +59,28 @@ impl Lister<'_> {
         snapshot.now = Timestamp::now();
         snapshot.cache.has_every_pod = self.namespace.is_none();
 
-        self.controllers::<ReplicaSet>(&mut snapshot).await;
-        self.controllers::<StatefulSet>(&mut snapshot).await;
-        self.controllers::<DaemonSet>(&mut snapshot).await;
-        self.controllers::<Job>(&mut snapshot).await;
-        self.controllers::<CronJob>(&mut snapshot).await;
-        self.controllers::<ReplicationController>(&mut snapshot)
-            .await;
-        let events = self
-            .list::<Event, _>(self.namespace, None, |event| snapshot.add_event(event))
-            .await;
-        note_gap::<Event>(events, &mut snapshot);
-        let policies = self
-            .list::<CrashPolicy, _>(self.namespace, None, |policy| snapshot.add_policy(&policy))
-            .await;
-        // Where crashlens is not installed, all but administrators are told Forbidden.
-        if matches!(policies, Err(Gap::Failed(_))) {
-            note_gap::<CrashPolicy>(policies, &mut snapshot);
+        for ListKind(list) in kinds {
+            list(self, &mut snapshot).await;
         }
+        // Where crashlens is not installed, all but administrators are told Forbidden.
+        let has_failed = |gap: &Gap| matches!(gap, Gap::Failed(_));
+        self.all::<PolicyObject>(&mut snapshot, has_failed).await;
         Ok(snapshot)
     }
 
     /// Adds what the diagnosis of these pods can use. The diagnosis says itself when it misses
     /// something that is forbidden.
     pub async fn look_around(&self, snapshot: &mut Snapshot, pods: &[&Pod]) {
+        let is_unforeseen = |gap: &Gap| !matches!(gap, Gap::Forbidden);
         let unstarted = || pods.iter().filter(|pod| pod.status.phase == "Pending");
         if unstarted().next().is_some() || pods.iter().any(|pod| pod.status.disruption().is_some())
         {
-            self.all::<Node>(None, snapshot).await;
+            self.all::<Node>(snapshot, is_unforeseen).await;
         }
         if unstarted().any(|pod| pod.claims().next().is_some()) {
-            self.all::<Claim>(self.namespace, snapshot).await;
-            self.all::<Volume>(None, snapshot).await;
-            self.all::<Class>(None, snapshot).await;
+            self.all::<Claim>(snapshot, is_unforeseen).await;
+            self.all::<Volume>(snapshot, is_unforeseen).await;
+            self.all::<Class>(snapshot, is_unforeseen).await;
         }
         if let Some(namespace) = self.namespace
             && unstarted().any(|pod| pod.spec.node_name.is_none())
@@ -96,7 +89,7 @@ impl Lister<'_> {
                 "metadata.namespace!={namespace},spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"
             );
             let listed = self
-                .list::<Pod, _>(None, Some(others), |pod| snapshot.add_pod(pod))
+                .list("pods", None, Some(others), |pod: Pod| snapshot.add(pod))
                 .await;
             snapshot.cache.has_every_pod = listed.is_ok();
         }
@@ -106,43 +99,30 @@ impl Lister<'_> {
     pub async fn namespaces(&self) -> Option<BTreeSet<String>> {
         let mut names = BTreeSet::new();
         let take = |found: Namespace| names.extend(found.metadata.name);
-        self.list::<Namespace, _>(None, None, take).await.ok()?;
+        self.list("namespaces", None, None, take).await.ok()?;
         Some(names)
     }
 
-    async fn controllers<K: Watched>(&self, snapshot: &mut Snapshot) {
-        let kind = K::kind(&());
-        let listed = self
-            .list::<K, _>(self.namespace, None, |found| {
-                snapshot.add_controller(&kind, found)
-            })
-            .await;
-        if listed.is_ok() {
-            snapshot.end_controller_list(&kind);
-        }
-        note_gap::<K>(listed, snapshot);
+    /// A gap that `is_told` goes to the snapshot's `incomplete`.
+    async fn all<K: Kind>(&self, snapshot: &mut Snapshot, is_told: impl Fn(&Gap) -> bool) {
+        let namespace = self.namespace.filter(|_| K::Scope::IS_NAMESPACED);
+        let resource = K::resource_name();
+        let listed = self.list(&resource, namespace, None, |it: K| snapshot.add(it));
+        let why = match listed.await {
+            Ok(()) => return snapshot.end_list::<K>(),
+            Err(gap) if !is_told(&gap) => return,
+            Err(Gap::Forbidden) => "you may not list them".to_owned(),
+            Err(Gap::Failed(why) | Gap::NotServed(why)) => why,
+        };
+        snapshot.incomplete.push(format!("{resource}: {why}"));
     }
 
-    async fn all<K: Watched>(&self, namespace: Option<&str>, snapshot: &mut Snapshot)
-    where
-        Cache: Store<K>,
-    {
-        match self
-            .list::<K, K>(namespace, None, |object| snapshot.add(object))
-            .await
-        {
-            Ok(()) => snapshot.end_list::<K>(),
-            Err(Gap::Forbidden) => {}
-            failed => note_gap::<K>(failed, snapshot),
-        }
-    }
-
-    /// Lists the resource `K`, reading each object as a `T`.
-    async fn list<K: Watched, T: DeserializeOwned>(
+    async fn list<K: Resource<DynamicType = ()> + DeserializeOwned>(
         &self,
+        resource: &str,
         namespace: Option<&str>,
         field_selector: Option<String>,
-        mut take: impl FnMut(T),
+        mut take: impl FnMut(K),
     ) -> Result<(), Gap> {
         #[derive(Deserialize)]
         struct Page<T> {
@@ -150,8 +130,7 @@ impl Lister<'_> {
             items: Option<Vec<T>>,
         }
 
-        let resource = K::resource_name();
-        let url = Request::new(<K as Resource>::url_path(&(), namespace));
+        let url = Request::new(K::url_path(&(), namespace));
         let mut params = ListParams {
             field_selector,
             ..ListParams::default()
@@ -163,7 +142,7 @@ impl Lister<'_> {
             let request = url
                 .list(&params)
                 .map_err(|error| Gap::Failed(error.to_string()))?;
-            let page = tokio::time::timeout(PAGE_DEADLINE, self.client.request::<Page<T>>(request));
+            let page = tokio::time::timeout(PAGE_DEADLINE, self.client.request::<Page<K>>(request));
             let page = page.await.map_err(|_| {
                 Gap::Failed(format!(
                     "cannot list {resource}: no answer in {PAGE_DEADLINE:?}"
@@ -171,8 +150,8 @@ impl Lister<'_> {
             })?;
             let page = page.map_err(|error| match status_code(&error) {
                 Some(403) => Gap::Forbidden,
-                Some(404) => Gap::NotServed(explain_error(&error, "list", &resource)),
-                _ => Gap::Failed(explain_error(&error, "list", &resource)),
+                Some(404) => Gap::NotServed(explain_error(&error, "list", resource)),
+                _ => Gap::Failed(explain_error(&error, "list", resource)),
             })?;
             for object in page.items.into_iter().flatten() {
                 count += 1;
@@ -184,15 +163,4 @@ impl Lister<'_> {
             }
         }
     }
-}
-
-fn note_gap<K: Watched>(listed: Result<(), Gap>, snapshot: &mut Snapshot) {
-    let why = match listed {
-        Ok(()) => return,
-        Err(Gap::Forbidden) => "you may not list them".to_owned(),
-        Err(Gap::Failed(why) | Gap::NotServed(why)) => why,
-    };
-    snapshot
-        .incomplete
-        .push(format!("{}: {why}", K::resource_name()));
 }

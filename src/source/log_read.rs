@@ -14,7 +14,7 @@ use crate::{
 
 /// Enough to reach a fatal line above the stacks of several thousand goroutines.
 const TAIL_LINES: i64 = 50_000;
-const KEPT_BYTES: usize = 512 * 1024;
+pub const KEPT_BYTES: usize = 512 * 1024;
 /// The kubelet rotates at 10 MiB by default; a stream much longer is not a finished log.
 const MAX_STREAM_BYTES: usize = 64 * 1024 * 1024;
 const DEADLINE: Duration = Duration::from_secs(15);

@@ -1,27 +1,24 @@
-//! Keeps a store in step with one watch, for ever.
+//! Keeps the cache in step with one watch, for ever.
 
 use std::{
     collections::HashSet,
-    fmt::Debug,
     hash::{BuildHasher, RandomState},
-    sync::Arc,
     time::Duration,
 };
 
 use futures::StreamExt;
 use kube::{
-    Api, Client, Resource,
+    Api, Client,
     runtime::watcher::{self, DefaultBackoff},
 };
 use parking_lot::RwLock;
-use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 
 use super::{
     errors::{explain_error, status_code},
     retry::retrying,
 };
-use crate::cache::{Change, Store, name_of};
+use crate::cache::{Cache, Change, Kind, Scope, name_of};
 
 /// A page is held whole, as text and parsed, so its size sets the peak memory of a list.
 const PAGE_SIZE: u32 = 100;
@@ -48,63 +45,35 @@ impl WatchState {
     }
 }
 
-pub trait Watched:
-    Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static
-{
-    /// As RBAC messages name it: "pods", "jobs.batch".
-    fn resource_name() -> String {
-        let (plural, group) = (Self::plural(&()), Self::group(&()));
-        if group.is_empty() {
-            plural.into_owned()
-        } else {
-            format!("{plural}.{group}")
-        }
-    }
-}
-
-impl<K> Watched for K where
-    K: Resource<DynamicType = ()> + Clone + DeserializeOwned + Debug + Send + 'static
-{
-}
-
-pub struct Watch<K, S> {
+pub struct Watch<K> {
     api: Api<K>,
     /// Why the request under way keeps failing, if it does.
     request_trouble: watch::Receiver<Option<String>>,
     /// The one namespace that `api` covers, if it doesn't cover all.
-    pub namespace: Option<String>,
-    pub field_selector: Option<String>,
-    pub store: Arc<RwLock<S>>,
-    /// Sees each object before the store cuts it down.
-    pub observer: Option<Observer<K>>,
+    namespace: Option<String>,
+    field_selector: Option<String>,
 }
 
-pub type Observer<K> = Arc<dyn Fn(&K) + Send + Sync>;
-
-impl<K, S> Watch<K, S> {
-    pub fn new(
-        client: &Client,
-        api: impl FnOnce(Client) -> Api<K>,
-        namespace: Option<&str>,
-        store: &Arc<RwLock<S>>,
-    ) -> Self {
+impl<K: Kind> Watch<K> {
+    pub fn new(client: &Client, namespace: Option<&str>, fields: &[String]) -> Self {
         let (troubles, request_trouble) = watch::channel(None);
         let on_trouble = move |now: Option<String>| {
             troubles.send_if_modified(|last| std::mem::replace(last, now.clone()) != now);
         };
         Self {
-            api: api(retrying(client, on_trouble)),
+            api: K::Scope::api(retrying(client, on_trouble), namespace),
             request_trouble,
             namespace: namespace.map(str::to_owned),
-            field_selector: None,
-            store: Arc::clone(store),
-            observer: None,
+            field_selector: (!fields.is_empty()).then(|| fields.join(",")),
         }
     }
-}
 
-impl<K: Watched, S: Store<K>> Watch<K, S> {
-    pub async fn run(self, on_change: impl Fn(Change), on_state: impl Fn(WatchState)) {
+    pub async fn run(
+        self,
+        cache: &RwLock<Cache>,
+        on_change: impl Fn(Change),
+        on_state: impl Fn(WatchState),
+    ) {
         let mut config = watcher::Config::default().page_size(PAGE_SIZE);
         config.field_selector.clone_from(&self.field_selector);
         let start = || watcher::watcher(self.api.clone(), config.clone()).boxed();
@@ -134,7 +103,7 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
             };
             let trouble = match next {
                 Some(Ok(event)) => {
-                    self.take(event, &mut listed, &mut changes);
+                    self.take(event, &mut cache.write(), &mut listed, &mut changes);
                     changes.drain(..).for_each(&on_change);
                     if listed.is_none() {
                         on_state(WatchState::Synced);
@@ -157,10 +126,11 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
         }
     }
 
-    /// A relist updates the store in place, and then drops what it didn't see.
+    /// A relist updates the cache in place, and then drops what it didn't see.
     fn take(
         &self,
         event: watcher::Event<K>,
+        cache: &mut Cache,
         listed: &mut Option<Listed>,
         changes: &mut Vec<Change>,
     ) {
@@ -172,12 +142,9 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
                         .names
                         .insert(listed.hasher.hash_one(name_of(object.meta())));
                 }
-                if let Some(observe) = &self.observer {
-                    observe(&object);
-                }
-                self.store.write().apply(object, changes);
+                object.apply(cache, changes);
             }
-            watcher::Event::Delete(object) => self.store.write().delete(object, changes),
+            watcher::Event::Delete(object) => object.delete(cache, changes),
             watcher::Event::InitDone => {
                 let listed = listed.take().unwrap_or_default();
                 let exists = |namespace: &str, name: &str| {
@@ -188,7 +155,7 @@ impl<K: Watched, S: Store<K>> Watch<K, S> {
                             .names
                             .contains(&listed.hasher.hash_one((namespace, name)))
                 };
-                self.store.write().prune(&exists, changes);
+                cache.end_list::<K>(&exists, changes);
             }
         }
     }
@@ -202,7 +169,7 @@ struct Listed {
 }
 
 /// `None` for what a watch meets in its ordinary life: a dropped connection, an expired version.
-fn state_after<K: Watched>(error: &watcher::Error) -> Option<WatchState> {
+fn state_after<K: Kind>(error: &watcher::Error) -> Option<WatchState> {
     let (verb, error) = match error {
         watcher::Error::InitialListFailed(error) => ("list", error),
         watcher::Error::WatchStartFailed(error) => ("watch", error),

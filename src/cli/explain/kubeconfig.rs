@@ -9,8 +9,8 @@ use kube::{
     config::{KubeConfigOptions, Kubeconfig},
 };
 
-use super::{Args, Failure, question};
-use crate::source;
+use super::{Args, Failure};
+use crate::{query::suggestion, source};
 
 pub async fn configuration(args: &Args) -> Result<Config, Failure> {
     let mut config = choose(args).await?;
@@ -65,7 +65,7 @@ async fn choose(args: &Args) -> Result<Config, Failure> {
         .as_deref()
         .filter(|wanted| names().all(|name| name != *wanted))
     {
-        let hint = question::suggestion(wanted, names().map(|name| (name, name.to_owned())));
+        let hint = suggestion(wanted, names().map(|name| (name, name.to_owned())));
         return Err(Failure::Input(anyhow!(
             "the kubeconfig has no context {wanted}{hint}"
         )));

@@ -5,11 +5,8 @@ use std::{
     io::{self, IsTerminal},
 };
 
-use super::{
-    answer::Answer,
-    causes::causes,
-    text::{Depth, Page, all_is_well},
-};
+use super::text::{Depth, Page, all_is_well};
+use crate::{findings::causes::causes, query::Answer};
 
 /// Taken for the screen's height where the output is not a terminal.
 const USUAL_ROWS: usize = 60;
@@ -37,17 +34,17 @@ impl Screen {
 }
 
 pub fn render(answer: &Answer, screen: &Screen) -> String {
-    let (causes, context) = (causes(answer), &answer.context);
+    let (causes, overview) = (causes(&answer.findings), &answer.overview);
     let block = |position: usize, depth| {
         let mut page = Page::new(screen.has_colour);
-        page.cause(&causes[position], depth, context);
+        page.cause(&causes[position], depth, overview);
         page.lines
     };
     let mut gaps = Page::new(screen.has_colour);
     gaps.recovered(answer.recovered);
     gaps.gaps(&answer.incomplete);
     let room = match screen.rows.unwrap_or(USUAL_ROWS) {
-        _ if context.is_named => usize::MAX,
+        _ if overview.is_named => usize::MAX,
         rows => rows.saturating_sub(OTHER_ROWS + gaps.lines.len()),
     };
     let depths = depths(causes.len(), room, |position, depth| {
@@ -56,7 +53,7 @@ pub fn render(answer: &Answer, screen: &Screen) -> String {
 
     let mut page = Page::new(screen.has_colour);
     if causes.is_empty() {
-        page.paragraph("", &all_is_well(context));
+        page.paragraph("", &all_is_well(overview));
     }
     for (position, depth) in depths.iter().enumerate() {
         // On a terminal the worst must not scroll away. A pipe gets every cause.
@@ -110,31 +107,32 @@ mod tests {
     use super::*;
     use crate::{
         api::{Finding, Reason, Workload},
-        cli::explain::answer::{Context, Entry},
+        cache::ObjectKey,
+        findings::ObjectFindings,
     };
 
     /// So many unrelated faults.
     fn answer(faults: usize) -> Answer {
-        let entry = |number| Entry {
-            namespace: "shop".to_owned(),
-            name: format!("api-{number}"),
-            node: None,
-            workload: Workload::new("Pod", &format!("api-{number}")),
-            findings: vec![Finding::new(
+        let mut answer = Answer::default();
+        answer.incomplete.push("nodes".to_owned());
+        for number in 0..faults {
+            let (name, advice) = (format!("api-{number}"), "Make room. ".repeat(20));
+            let finding = Finding::new(
                 Reason::DiskFull,
-                "It is full".to_owned(),
-                &"Make room. ".repeat(20),
+                "It is full".into(),
+                &advice,
                 format!("{number:016}"),
-            )],
-            running: Vec::new(),
-        };
-        Answer {
-            pods: (0..faults).map(entry).collect(),
-            workloads: Vec::new(),
-            recovered: 0,
-            incomplete: vec!["nodes".to_owned()],
-            context: Context::default(),
+            );
+            let pod = ObjectFindings {
+                workload: Workload::new("Pod", &name),
+                labels: Default::default(),
+                findings: vec![finding],
+            };
+            answer
+                .findings
+                .set(&ObjectKey::new("Pod", "shop", &name), pod);
         }
+        answer
     }
 
     fn on(rows: Option<usize>) -> Screen {
@@ -163,7 +161,7 @@ mod tests {
         let mut answer = answer(100);
         let text = render(&answer, &on(None));
         assert_eq!(text.matches("Pod/api-").count(), 100);
-        answer.context.is_named = true;
+        answer.overview.is_named = true;
         let text = render(&answer, &on(Some(24)));
         assert_eq!(text.matches("Advice:").count(), 100);
     }

@@ -1,11 +1,8 @@
 //! `crashlens explain`: the operator's diagnosis on demand, from a cluster or a dump.
 
-mod answer;
-mod causes;
 mod kubeconfig;
 mod layout;
 mod progress;
-mod question;
 mod selector;
 mod text;
 
@@ -16,19 +13,16 @@ use std::{
 };
 
 use anyhow::anyhow;
-use futures::{StreamExt, stream};
+use layout::Screen;
+use progress::Progress;
 
 use super::{Failure, block_on, output::Format, policy_file};
 use crate::{
     api::Selector,
-    source::{self, dump, list::Lister},
+    query::{self, Answer, ObjectName, Question},
+    source,
 };
-use answer::{Answer, Subject};
-use layout::Screen;
-use progress::Progress;
-use question::{Question, Target};
 
-const PARALLEL_LOG_READS: usize = 8;
 const EXIT_ON_FINDINGS: u8 = 3;
 
 #[derive(clap::Args)]
@@ -41,7 +35,7 @@ pub struct Args {
     #[arg(value_name = "POD|KIND/NAME", num_args = 0..=2)]
     target: Vec<String>,
     /// The namespace [default: the context's; for a dump, all]
-    #[arg(short, long, value_name = "NS", value_parser = question::namespace)]
+    #[arg(short, long, value_name = "NS", value_parser = query::namespace)]
     namespace: Option<String>,
     /// Look in every namespace
     #[arg(short = 'A', long)]
@@ -75,7 +69,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let question = Question {
         // As in kubectl, -A outranks -n.
         namespace: args.namespace.clone().filter(|_| !args.all_namespaces),
-        target: Target::parse(&args.target).map_err(Failure::Input)?,
+        target: ObjectName::parse(&args.target).map_err(Failure::Input)?,
         selector: args.selector.clone().unwrap_or_default(),
         policy: policy.transpose().map_err(Failure::Input)?,
     };
@@ -103,60 +97,19 @@ fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
     }
     let progress = Progress::start();
     let show = |megabytes| progress.show(&format!("Reading the dump ({megabytes} MB so far)"));
-    let (mut snapshot, logs) = dump::read(paths, &show)?;
-    question.check_target(&snapshot)?;
-    let doubt = question.unknown_namespace(&snapshot.namespaces(), "the dump holds no pod of it");
-    snapshot.incomplete.extend(doubt);
-    let mut subjects = Subject::all(&snapshot, question);
-    for subject in &mut subjects {
-        let pod = subject.pod.clone();
-        for termination in subject.unread(&pod, question, snapshot.now) {
-            subject.record(&termination, logs.of(&termination));
-        }
-    }
-    Ok(Answer::new(&snapshot, &subjects, question))
+    query::ask_dump(paths, question, &show)
 }
 
 async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Failure> {
     let config = kubeconfig::configuration(args).await?;
     if !args.all_namespaces {
-        question
-            .namespace
-            .get_or_insert_with(|| config.default_namespace.clone());
+        (question.namespace).get_or_insert_with(|| config.default_namespace.clone());
     }
-    let client = &source::connect(config).await.map_err(Failure::Cluster)?;
-    let progress = &Progress::start();
-    let lister = Lister {
-        client,
-        namespace: question.namespace.as_deref(),
-        progress: &|step| progress.show(step),
-    };
-    let mut snapshot = lister.take().await.map_err(Failure::Cluster)?;
-    if snapshot.namespaces().is_empty()
-        && let Some(existing) = lister.namespaces().await
-        && let Some(doubt) = question.unknown_namespace(&existing, "it doesn't exist")
-    {
-        if question.target.is_some() {
-            return Err(Failure::Input(anyhow!(doubt)));
-        }
-        snapshot.incomplete.push(doubt);
-    }
-    question.check_target(&snapshot).map_err(Failure::Input)?;
-    let mut subjects = Subject::all(&snapshot, &question);
-    let pods: Vec<_> = subjects.iter().map(|subject| &*subject.pod).collect();
-    lister.look_around(&mut snapshot, &pods).await;
-
-    let now = snapshot.now;
-    let read_logs = async |subject: &mut Subject| {
-        let pod = subject.pod.clone();
-        for termination in subject.unread(&pod, &question, now) {
-            progress.show(&format!("Reading the log of {}", pod.name()));
-            let log = source::read_log(client, &termination).await;
-            subject.record(&termination, log.as_deref().map_err(|gap| *gap));
-        }
-    };
-    stream::iter(&mut subjects)
-        .for_each_concurrent(PARALLEL_LOG_READS, &read_logs)
-        .await;
-    Ok(Answer::new(&snapshot, &subjects, &question))
+    let client = source::connect(config).await.map_err(Failure::Cluster)?;
+    let progress = Progress::start();
+    let answer = query::ask_cluster(&client, &question, &|step| progress.show(step)).await;
+    answer.map_err(|error| match error {
+        query::Error::Question(error) => Failure::Input(error),
+        query::Error::Cluster(error) => Failure::Cluster(error),
+    })
 }

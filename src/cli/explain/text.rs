@@ -6,12 +6,13 @@ use anstyle::{AnsiColor, Style};
 use jiff::SignedDuration;
 use textwrap::{Options, WordSplitter};
 
-use super::{answer::Context, causes::Cause};
 use crate::{
     api::{Confidence, Reason, Symptom},
     cache::Name,
     diagnose::pending::words::{abridge, count, list, list_of},
+    findings::causes::Cause,
     logs::Redactor,
+    query::Overview,
 };
 
 const WIDTH: usize = 80;
@@ -41,12 +42,12 @@ impl Page {
         }
     }
 
-    pub fn cause(&mut self, cause: &Cause<'_>, depth: Depth, context: &Context) {
+    pub fn cause(&mut self, cause: &Cause<'_>, depth: Depth, overview: &Overview) {
         if depth == Depth::Line {
             return self.line(cause);
         }
-        self.headline(cause, context);
-        self.paragraph("  ", &affected(cause, context));
+        self.headline(cause, overview);
+        self.paragraph("  ", &affected(cause, overview));
         self.paragraph("  Cause:    ", &cause.finding.summary);
         if depth == Depth::Full {
             self.details(cause);
@@ -82,15 +83,11 @@ impl Page {
 
     /// `ImageNotFound   shop: Deployment/api and 2 more`
     fn line(&mut self, cause: &Cause<'_>) {
-        let Some((first, _)) = cause.members.first() else {
+        let Some(first) = cause.members.first() else {
             return;
         };
-        let workloads: BTreeSet<_> = cause
-            .members
-            .iter()
-            .map(|(entry, _)| &entry.workload)
-            .collect();
-        let mut whom = format!("{}: {}", first.namespace, first.workload);
+        let workloads: BTreeSet<_> = cause.members.iter().map(|it| it.workload).collect();
+        let mut whom = format!("{}: {}", first.key.namespace, first.workload);
         if workloads.len() > 1 {
             whom += &format!(" and {} more", workloads.len() - 1);
         }
@@ -101,16 +98,12 @@ impl Page {
             .push(format!("{style}{reason:REASON_WIDTH$}{style:#}{whom}"));
     }
 
-    fn headline(&mut self, cause: &Cause<'_>, context: &Context) {
+    fn headline(&mut self, cause: &Cause<'_>, overview: &Overview) {
         let finding = cause.finding;
-        let pods: BTreeSet<_> = cause.members.iter().map(|(entry, _)| &entry.name).collect();
+        let pods: BTreeSet<_> = cause.members.iter().map(|it| &it.key.name).collect();
         let pods = count(pods.len(), "pod");
-        let since = cause
-            .members
-            .iter()
-            .filter_map(|(_, finding)| finding.since)
-            .min();
-        let age = since.map(|since| age(context.now.duration_since(since)));
+        let since = cause.members.iter().filter_map(|it| it.finding.since).min();
+        let age = since.map(|since| age(overview.now.duration_since(since)));
         let lasting = age
             .as_ref()
             .map(|age| format!(" for {age}"))
@@ -182,13 +175,13 @@ fn plain(text: &str) -> String {
 }
 
 /// `shop: Deployment/api (12 pods) -> claim data (Pending) -> class gp3`
-fn affected(cause: &Cause<'_>, context: &Context) -> String {
+fn affected(cause: &Cause<'_>, overview: &Overview) -> String {
     let mut pods_by_workload = BTreeMap::<_, BTreeSet<_>>::new();
-    for (entry, _) in &cause.members {
+    for member in &cause.members {
         pods_by_workload
-            .entry(&entry.workload)
+            .entry(member.workload)
             .or_default()
-            .insert(&entry.name);
+            .insert(&member.key.name);
     }
     let has_pods = cause.finding.reason != Reason::PodCreationRejected;
     let is_alone = pods_by_workload.len() == 1;
@@ -202,10 +195,7 @@ fn affected(cause: &Cause<'_>, context: &Context) -> String {
             _ if has_pods => format!("{workload} ({})", pods.len()),
             _ => workload.to_string(),
         });
-    let namespace = cause
-        .members
-        .first()
-        .map_or("", |(entry, _)| &entry.namespace);
+    let namespace = cause.members.first().map_or("", |it| &it.key.namespace);
     let mut text = format!("{namespace}: {}", list_of(MAX_WORKLOADS, workloads));
     text.extend(
         cause
@@ -218,11 +208,11 @@ fn affected(cause: &Cause<'_>, context: &Context) -> String {
     let claims: BTreeSet<_> = cause
         .members
         .iter()
-        .filter_map(|(_, finding)| finding.claim.as_ref())
+        .filter_map(|it| it.finding.claim.as_ref())
         .collect();
     if let Some(first) = claims.first() {
         text += &format!(" -> claim {}", list(&claims));
-        if let Some((phase, class)) = context.claims.get(&Name::new(namespace, first)) {
+        if let Some((phase, class)) = overview.claims.get(&Name::new(namespace, first)) {
             text += &format!(" ({phase})");
             let class = class.iter().filter(|class| !class.is_empty());
             text.extend(class.map(|class| format!(" -> class {class}")));
@@ -231,13 +221,13 @@ fn affected(cause: &Cause<'_>, context: &Context) -> String {
     text
 }
 
-pub fn all_is_well(context: &Context) -> String {
-    let Context {
+pub fn all_is_well(overview: &Overview) -> String {
+    let Overview {
         place,
         pods_seen,
         pods_starting,
         ..
-    } = context;
+    } = overview;
     let seen = count(*pods_seen, "pod");
     match (pods_seen, pods_starting) {
         (0, _) => format!("No pods to look at{place}."),

@@ -1,26 +1,37 @@
-//! One pass over one pod: gather, decide, report.
+//! Reconciles one pod: reads its logs, plans, and applies the plan.
 
-mod count;
-mod publish;
+mod log_reads;
+mod plan;
+#[cfg(test)]
+mod simulation;
+mod state;
 
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use jiff::{SignedDuration, Timestamp};
 use kube::{Api, api::ListParams};
+use parking_lot::{Mutex, RwLock};
+use plan::{PodInputs, PodPlan};
+use state::PodState;
 use tokio::time::Instant;
 
 use super::{
-    case::PodState,
-    context::{Context, Failed, Outcome, earliest},
-    log_reads::{self, Progress},
+    handover::Kept,
+    log_reader::LogReader,
+    queue::{Outcome, Queue, ReconcileKey},
+    readiness::Readiness,
+    reports::PendingReports,
 };
 use crate::{
-    api::{Finding, Reason, Workload},
-    cache::{Change, PodKey, TrackedPod},
-    diagnose::{self, crash},
-    model::{Pod, after, workload::Origin},
+    api::annotations::REASON,
+    cache::{Cache, Kind, ObjectKey, TrackedPod},
+    findings::{FindingStore, ObjectFindings, counting::Count},
+    model::{Claim, LogGap, Pod, after, earliest},
     policy::Policy,
-    sinks::{self, metrics::Trouble},
+    sinks::{self, Failed, Write, Writer, Written, metrics::Metrics},
 };
 
 /// A pod that restarts faster than its log is read gets its diagnosis after this many tries.
@@ -28,225 +39,246 @@ const MAX_READ_ROUNDS: usize = 3;
 /// In case no finishing read wakes a pod that waits for its node.
 const BUSY_NODE_RECHECK: SignedDuration = SignedDuration::from_secs(10);
 
-/// What every step of a pass looks at.
-struct Reconcile<'a> {
-    context: &'a Context,
-    key: &'a PodKey,
-    tracked: TrackedPod,
-    policy: Arc<Policy>,
-    workload: Workload,
-    now: Timestamp,
+#[derive(Default)]
+pub struct PodStates {
+    /// A reconcile takes its pod's state out, and nothing else reads it.
+    by_pod: HashMap<ObjectKey, Box<PodState>>,
+    /// Pods whose Events were deleted for their text, and are to be made anew.
+    pub scrubbed: HashSet<ObjectKey>,
 }
 
-pub async fn reconcile(context: &Context, key: &PodKey, queued_at: Instant) -> Outcome {
-    refetch(context, key).await?;
-    let (known, was_scrubbed) = {
-        let mut memory = context.memory.lock();
-        (memory.cases.remove(key), memory.scrubbed.remove(key))
-    };
-    let Some(tracked) = context.cache.read().pods.tracked(key).cloned() else {
-        return Ok(None);
-    };
-    let mut case = known.unwrap_or_else(|| {
-        let policy = context.policy(&key.namespace, &tracked.pod.labels());
-        PodState::open(&tracked.pod, tracked.past.as_deref(), &policy)
-    });
-    if was_scrubbed {
-        case.events = Default::default();
-    }
-
-    let (outcome, is_closed) = match gather(context, key, tracked, &mut case).await {
-        Some(pass) => {
-            let outcome = pass.run(&mut case, queued_at).await;
-            let is_over = pass.tracked.is_gone
-                || matches!(outcome, Ok(None)) && case.findings.is_empty() && !case.owes_recovered;
+impl PodStates {
+    /// Takes the cluster as it stands: crashes so far are diagnosed and reported, but not counted.
+    pub fn taken_over(cache: &Cache, mut kept: HashMap<ObjectKey, Kept>, now: Timestamp) -> Self {
+        let states = cache.pods.all_tracked().map(|(key, tracked)| {
+            let policy = cache.policy_of(&tracked.pod);
             (
-                outcome,
-                is_over && pass.is_current() && context.cache.write().release(key),
+                key.clone(),
+                PodState::taken_over(tracked, kept.remove(key), &policy, now),
             )
+        });
+        Self {
+            by_pod: states.collect(),
+            scrubbed: HashSet::new(),
         }
-        None => (Ok(Some(after(Timestamp::now(), BUSY_NODE_RECHECK))), false),
-    };
-    if is_closed {
-        context.set_refused(key, None);
-        return Ok(None);
     }
-    context.memory.lock().cases.insert(key.clone(), case);
-    outcome
 }
 
-/// Fetches a compacted pod whose policy has come to look further back.
-async fn refetch(context: &Context, key: &PodKey) -> Result<(), Failed> {
-    if !(context.cache.read().pods.compacted).is_wanted(&key.namespace, &key.name) {
-        return Ok(());
-    }
-    // A list of one spares us the permission to get pods.
-    let by_name = ListParams::default().fields(&format!("metadata.name={}", key.name));
-    let pods = Api::<Pod>::namespaced(context.client.clone(), &key.namespace);
-    let listed = sinks::send(pods.list(&by_name)).await;
-    let listed = listed.map_err(|error| context.failed("list", "pods", &error))?;
-    for pod in listed.iter().flatten() {
-        context.cache.write().pods.refetch(pod);
-    }
-    Ok(())
+pub struct PodReconciler<'a> {
+    pub states: &'a Mutex<PodStates>,
+    pub cache: &'a RwLock<Cache>,
+    pub findings: &'a RwLock<FindingStore>,
+    pub reports: &'a Mutex<PendingReports>,
+    pub logs: &'a LogReader,
+    pub writer: &'a Writer,
+    pub metrics: &'a Metrics,
+    pub readiness: &'a Readiness,
+    pub queue: &'a Queue,
 }
 
-/// Reads the logs that are missing. `None` while the node is too busy for that.
-async fn gather<'a>(
-    context: &'a Context,
-    key: &'a PodKey,
-    mut tracked: TrackedPod,
-    case: &mut PodState,
-) -> Option<Reconcile<'a>> {
-    let mut policy = context.policy(&key.namespace, &tracked.pod.labels());
-    for _ in 0..MAX_READ_ROUNDS {
-        let pod = tracked.alive();
-        pod.terminations()
-            .for_each(|termination| case.history.observe(&termination));
-        match log_reads::read_missing(context, key, pod, tracked.is_gone, case, &policy).await {
-            Progress::Complete => break,
-            Progress::NodeIsBusy => return None,
-            Progress::Read => {
-                tracked = context
-                    .cache
-                    .read()
-                    .pods
-                    .tracked(key)
-                    .cloned()
-                    .unwrap_or(tracked);
-                policy = context.policy(&key.namespace, &tracked.pod.labels());
+impl PodReconciler<'_> {
+    pub async fn reconcile(&self, key: &ObjectKey, queued_at: Instant) -> Outcome {
+        self.refetch(key).await?;
+        let (known, was_scrubbed) = {
+            let mut states = self.states.lock();
+            (states.by_pod.remove(key), states.scrubbed.remove(key))
+        };
+        let Some((mut tracked, mut policy)) = self.look_up(key) else {
+            return Ok(None);
+        };
+        let mut state =
+            known.unwrap_or_else(|| PodState::new(&tracked.pod, tracked.past.as_deref(), &policy));
+        if was_scrubbed {
+            state.events.forget();
+        }
+        for _ in 0..MAX_READ_ROUNDS {
+            match self.read_logs(key, &tracked, &mut state, &policy).await {
+                Some(0) => break,
+                // The pod and its policy may have changed meanwhile.
+                Some(_) => (tracked, policy) = self.look_up(key).unwrap_or((tracked, policy)),
+                None => {
+                    self.states.lock().by_pod.insert(key.clone(), state);
+                    return Ok(Some(after(Timestamp::now(), BUSY_NODE_RECHECK)));
+                }
             }
         }
-    }
-    let workload = match case
-        .workload
-        .take()
-        .filter(|_| tracked.pod.is_terminating() || tracked.is_gone)
-    {
-        Some(known) => known,
-        None => context
-            .cache
-            .read()
-            .workload(&key.namespace, &Origin::of(&tracked.pod)),
-    };
-    case.workload = Some(workload.clone());
-    Some(Reconcile {
-        context,
-        key,
-        tracked,
-        policy,
-        workload,
-        now: Timestamp::now(),
-    })
-}
 
-impl Reconcile<'_> {
-    fn pod(&self) -> &Pod {
-        &self.tracked.pod
-    }
-
-    /// Whether the cache still holds what this pass looked at.
-    fn is_current(&self) -> bool {
-        let cache = self.context.cache.read();
-        cache
-            .pods
-            .tracked(self.key)
-            .is_some_and(|now| Arc::ptr_eq(&now.pod, &self.tracked.pod))
-    }
-
-    async fn run(&self, case: &mut PodState, queued_at: Instant) -> Outcome {
-        // Findings can come from annotations, which anyone who may patch the pod can write.
-        case.findings
-            .retain(|finding| self.policy.can_give(&finding.reason));
-        let (mut diagnosis, crashes) = {
-            let cache = self.context.cache.read();
-            let evidence = cache.evidence(self.pod(), &case.findings, &case.history);
-            let diagnosis = diagnose::diagnose(&evidence, &self.policy, self.now);
-            let crashes = self.crashes(&cache, case, &diagnosis.findings);
-            (diagnosis, crashes)
+        let was_refused = state.annotations.is_refused();
+        let plan = self.plan(key, &tracked, &mut state, &policy);
+        let is_well = plan.findings.findings.is_empty();
+        let outcome = self.apply(key, &mut state, plan, queued_at).await;
+        let is_over = tracked.is_gone
+            || is_well && matches!(outcome, Ok(None)) && !state.events.owes_recovered;
+        let is_released = is_over && {
+            let mut cache = self.cache.write();
+            let current = cache.pods.tracked(key);
+            current.is_some_and(|it| Arc::ptr_eq(&it.pod, &tracked.pod)) && cache.release(key)
         };
-        let settles_at = self.count(case, crashes);
-        if self.tracked.is_gone {
-            diagnosis.findings.clear();
+        let is_refused = !is_released && state.annotations.is_refused();
+        (self.metrics.health.annotations_refused)
+            .add(i64::from(is_refused) - i64::from(was_refused));
+        if is_released {
+            return Ok(None);
         }
-        keep_firmer_causes(&mut diagnosis.findings, case);
-        diagnosis.findings.shrink_to_fit();
-        let previous = std::mem::replace(&mut case.findings, diagnosis.findings);
-        self.show_on_board(&case.findings);
-        super::claim::note_findings(self.context, self.key, &previous, &case.findings);
-
-        let is_running = |status: &crate::model::ContainerStatus| status.state.waiting.is_none();
-        if case.findings.is_empty()
-            && settles_at.or(diagnosis.recheck_at).is_none()
-            && self.pod().status.containers().all(is_running)
-        {
-            case.history.forget_logs();
-        }
-        let next_event = self.publish(case, queued_at).await?;
-        let expiry = self
-            .policy
-            .next_expiry(self.now)
-            .filter(|_| !case.findings.is_empty());
-        Ok(earliest([
-            diagnosis.recheck_at,
-            settles_at,
-            next_event,
-            expiry,
-            case.retry_logs_at,
-        ]))
+        self.states.lock().by_pod.insert(key.clone(), state);
+        outcome
     }
 
-    fn trouble<'a>(&self, finding: &'a Finding) -> Trouble<'a> {
-        Trouble {
-            finding,
-            ignored: self.policy.ignores(finding, self.now),
-        }
+    fn look_up(&self, key: &ObjectKey) -> Option<(TrackedPod, Arc<Policy>)> {
+        let cache = self.cache.read();
+        let tracked = cache.pods.tracked(key)?;
+        Some((tracked.clone(), cache.policy_of(&tracked.pod)))
     }
 
-    fn show_on_board(&self, findings: &[Finding]) {
-        let troubles: Vec<_> = findings
-            .iter()
-            .map(|finding| self.trouble(finding))
-            .collect();
-        let (namespace, pod) = (&self.key.namespace, self.pod());
-        let mut board = self.context.metrics.board.lock();
-        let has_changed = board.set_pod(
-            namespace,
-            pod.uid(),
-            pod.labels(),
-            &self.workload,
-            &troubles,
+    /// Fetches a compacted pod whose policy has come to look further back.
+    async fn refetch(&self, key: &ObjectKey) -> Result<(), Failed> {
+        if !(self.cache.read().pods.compacted).is_wanted(&key.namespace, &key.name) {
+            return Ok(());
+        }
+        // A list of one spares us the permission to get pods.
+        let by_name = ListParams::default().fields(&format!("metadata.name={}", key.name));
+        let pods = Api::<Pod>::namespaced(self.logs.client.clone(), &key.namespace);
+        let listed = sinks::send(pods.list(&by_name)).await;
+        let listed = listed.map_err(|error| self.writer.warnings.failed("list", "pods", &error))?;
+        for pod in listed.iter().flatten() {
+            self.cache.write().pods.refetch(pod);
+        }
+        Ok(())
+    }
+
+    /// Returns how many logs were due; `None` while the node is too busy for them.
+    async fn read_logs(
+        &self,
+        key: &ObjectKey,
+        tracked: &TrackedPod,
+        state: &mut PodState,
+        policy: &Arc<Policy>,
+    ) -> Option<usize> {
+        let pod = tracked.alive();
+        pod.terminations().for_each(|it| state.history.observe(&it));
+        let now = Timestamp::now();
+        let due = (state.log_reads).due(pod, &state.history, &state.counter, policy, now);
+        let can_read = !due.is_empty() && policy.read_logs && !tracked.is_gone;
+        let turn = match pod.spec.node_name.as_ref().filter(|_| can_read) {
+            Some(node) => Some(self.logs.turn(node, key, self.queue)?),
+            None => None,
+        };
+        let mut logs = Vec::new();
+        for termination in &due {
+            logs.push(match &turn {
+                Some(turn) => turn.read(termination).await,
+                None if policy.read_logs => Err(LogGap::Gone),
+                None => Err(LogGap::Off),
+            });
+        }
+        drop(turn);
+        let gaps = Vec::from_iter(logs.iter().map(|log| log.as_ref().err().copied()));
+        state.log_reads.finish(
+            &gaps,
+            if due.is_empty() {
+                now
+            } else {
+                Timestamp::now()
+            },
         );
-        drop(board);
-        if has_changed {
-            self.context
-                .on_change(Change::Census(Arc::clone(namespace)));
+
+        // Another pod may have taken the name, and answered in this one's place.
+        let current = self.cache.read().pods.key(&key.namespace, &key.name);
+        let is_replaced = current.is_some_and(|current| current != *key);
+        for (termination, log) in due.iter().zip(logs) {
+            let log = log.and_then(|log| (!is_replaced).then_some(log).ok_or(LogGap::Gone));
+            let current = log.as_ref().ok().filter(|log| !log.is_previous);
+            let began = current.map(|log| log.first_line_at.unwrap_or_else(Timestamp::now));
+            let text = log.map(|log| log.text);
+            let diagnosis = (self
+                .logs
+                .classifiers
+                .classify(pod, termination, text, policy))
+            .await;
+            state.log_reads.record(termination, &diagnosis, began);
+            state.history.record(termination.name(), diagnosis);
         }
+        Some(due.len())
     }
-}
 
-/// Whether a reason may yet give way to one that the runtime or an Event names a moment later.
-fn is_provisional(finding: &Finding, case: &PodState) -> bool {
-    matches!(
-        finding.reason,
-        Reason::Killed | Reason::ExitedCleanly | Reason::Unknown
-    ) && case.counter.is_settling(finding.container.as_deref())
-}
+    fn plan(
+        &self,
+        key: &ObjectKey,
+        tracked: &TrackedPod,
+        state: &mut PodState,
+        policy: &Policy,
+    ) -> PodPlan {
+        let (findings, reports) = (self.findings.read(), self.reports.lock());
+        let keeps_reports = !self.readiness.is_unavailable(sinks::reports::RESOURCE);
+        let inputs = PodInputs {
+            cache: &self.cache.read(),
+            tracked,
+            previous: findings.of(key),
+            policy,
+            reports: keeps_reports.then_some(&reports),
+        };
+        plan::plan(state, &inputs, Timestamp::now())
+    }
 
-/// Keeps a loop of OOM or probe kills from flickering to Killed at each new termination.
-fn keep_firmer_causes(findings: &mut [Finding], case: &PodState) {
-    for finding in findings
-        .iter_mut()
-        .filter(|finding| is_provisional(finding, case))
-    {
-        let same_container = |known: &&Finding| known.container == finding.container;
-        if let Some(known) = case
-            .findings
-            .iter()
-            .find(same_container)
-            .filter(|known| known.is_about_an_ending())
-        {
-            *finding = known.clone();
+    async fn apply(
+        &self,
+        key: &ObjectKey,
+        state: &mut PodState,
+        plan: PodPlan,
+        queued_at: Instant,
+    ) -> Outcome {
+        let (namespace, workload) = (&key.namespace, &plan.findings.workload);
+        for count in plan.counts {
+            match count {
+                Count::Metric { finding, times, at } => {
+                    let mut totals = self.metrics.crashes.lock();
+                    totals.add(namespace, workload, &finding, times, at, Timestamp::now());
+                }
+                Count::Report { name, update } => {
+                    self.reports.lock().add(namespace, name, *update);
+                    self.queue
+                        .push(ReconcileKey::Reports(Arc::clone(namespace)));
+                }
+            }
         }
+        self.store(key, plan.findings);
+        // A webhook that refuses the patch must not cost the Event too.
+        let mut outcome = Ok(plan.recheck_at);
+        for write in plan.writes {
+            let written = self.writer.apply(namespace, &write).await;
+            if let (Write::Annotations(patch), Ok(Written::PodVersion(_))) = (&write, &written)
+                && let Some(reason) = patch.annotations().get(REASON)
+            {
+                (self.metrics.health.diagnosis_seconds).observe(queued_at.elapsed().as_secs_f64());
+                tracing::info!(
+                    namespace = &**namespace,
+                    pod = &*key.name,
+                    reason,
+                    "annotated"
+                );
+            }
+            let next = written.map(|written| plan::confirm(state, write, written));
+            outcome = outcome.and_then(|earlier| Ok(earliest([earlier, next?])));
+        }
+        outcome
+    }
+
+    /// Wakes what rests on the pod's findings, if it could tell the old from the new.
+    fn store(&self, key: &ObjectKey, new: ObjectFindings) {
+        let mut store = self.findings.write();
+        let old = store
+            .set(key, new)
+            .map(|old| old.findings)
+            .unwrap_or_default();
+        let new = store.of(key);
+        let mut pairs = old.iter().zip(new);
+        if old.len() == new.len() && pairs.all(|(a, b)| a.same_fault(b) && a.symptom == b.symptom) {
+            return;
+        }
+        for claim in old.iter().chain(new).filter_map(|it| it.claim.as_deref()) {
+            let claim = ObjectKey::new(Claim::KIND, &key.namespace, claim);
+            self.queue.push(ReconcileKey::Object(claim));
+        }
+        self.queue.push_policy_status(&key.namespace);
     }
 }

@@ -145,9 +145,34 @@ pub fn announced(termination: &Termination<'_>, view: &PodView<'_>) -> Option<Ch
     }
     Check::ALL.into_iter().find(|check| {
         lived_long_enough(*check, termination)
-            && events_of(termination, view)
-                .any(|event| check.announces_kill(event) && is_during(event, termination))
+            && events_of(termination, view).any(|event| {
+                (check.announces_kill(event) || stopped_the_pod(*check, event, termination))
+                    && is_during(event, termination)
+            })
     })
+}
+
+/// Where no container is to be kept or restarted, the kubelet stops the whole pod, and its Event
+/// says only "Stopping container" (`computePodActions`). Then the probe's own failures must tell.
+fn stopped_the_pod(check: Check, event: &EventRecord, termination: &Termination<'_>) -> bool {
+    let failures = check
+        .probe(termination)
+        .map(|probe| Settings::of(probe).failures);
+    let grace = termination
+        .pod
+        .spec
+        .termination_grace_period_seconds
+        .unwrap_or(30);
+    // The kubelet grants at least two seconds.
+    let latest = after(
+        event.last,
+        SignedDuration::from_secs(grace.clamp(2, 3600) + 2),
+    );
+    termination.is_for_good()
+        && [137, 143].contains(&termination.ended.exit_code)
+        && check.reports_failure(event)
+        && failures.is_some_and(|failures| i64::from(event.count) >= failures)
+        && termination.time().is_some_and(|end| end <= latest)
 }
 
 /// The check that ended earlier instances, if this one died the same way and its own Event may

@@ -141,6 +141,7 @@ pub(super) fn diagnose_containers(
             continue;
         }
         finding.symptom = Some(symptom);
+        finding.runs_again = termination.status.state.running.is_some();
         finding.recovered = has_recovered;
         finding.since = episode.or(termination.time());
         diagnosis.findings.push(finding);
@@ -159,6 +160,20 @@ pub(super) fn diagnose_containers(
             );
             diagnosis.incomplete.push(format!("{container}: {gap}"));
         }
+    }
+}
+
+/// Whether the runtime or an Event may yet name another reason, a moment after the crash.
+pub fn may_give_way(finding: &Finding) -> bool {
+    use Reason::*;
+    matches!(finding.reason, Killed | ExitedCleanly | Unknown)
+}
+
+/// Keeps a loop of OOM or probe kills from flickering to Killed at each new crash.
+pub fn keep_firmer_cause(finding: &mut Finding, previous: &[Finding]) {
+    let known = previous.iter().find(|it| it.container == finding.container);
+    if let Some(known) = known.filter(|it| may_give_way(finding) && it.is_about_an_ending()) {
+        *finding = known.clone();
     }
 }
 

@@ -107,7 +107,7 @@ impl Scene {
             );
         }
         let cache = crate::cache::Cache::default();
-        let mut view = cache.evidence(&pod, &self.previous, &history);
+        let mut view = PodView::of(&cache, &pod, &self.previous, &history);
         view.events = self.events.iter().collect();
         diagnose(&view, &policy, now())
     }

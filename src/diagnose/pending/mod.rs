@@ -1,6 +1,5 @@
 //! Why a pod is not scheduled, or a container not started.
 
-mod creation;
 mod draft;
 mod guides;
 mod schedule;
@@ -13,8 +12,7 @@ pub mod words;
 
 use jiff::Timestamp;
 
-pub use creation::creation_rejected;
-use draft::Draft;
+pub use draft::Draft;
 pub use guides::GUIDES;
 pub use start::start_error;
 pub use view::{ClaimView, ClusterView};
@@ -64,7 +62,7 @@ impl<'a> PendingCheck<'a> {
     /// The last finding about this container, or about the pod as a whole, if it was one of ours.
     fn known(&self, container: Option<&str>) -> Option<&'a Finding> {
         self.previous.iter().find(|known| {
-            matches!(known.symptom, Some(Symptom::Pending | Symptom::Waiting))
+            known.symptom.is_some_and(Symptom::is_before_start)
                 && known.container.as_deref() == container
         })
     }

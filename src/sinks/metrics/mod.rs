@@ -1,32 +1,35 @@
-//! What /metrics serves: the findings, and the operator's own health.
+//! What /metrics serves: the findings, the crashes, and the operator's own health.
 
-mod board;
-mod exposition;
+mod crashes;
 mod health;
 #[cfg(test)]
 mod tests;
+mod workloads;
 
-pub use board::{FindingStore, Trouble};
+use std::sync::Arc;
+
+pub use crashes::CrashTotals;
 pub use health::Health;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use prometheus::TextEncoder;
+use workloads::WorkloadCollector;
+
+use crate::findings::FindingStore;
 
 pub struct Metrics {
-    pub board: Mutex<FindingStore>,
+    pub crashes: Arc<Mutex<CrashTotals>>,
     pub health: Health,
 }
 
 impl Metrics {
-    pub fn new() -> prometheus::Result<Self> {
-        Ok(Self {
-            board: Mutex::default(),
-            health: Health::new()?,
-        })
+    pub fn new(findings: &Arc<RwLock<FindingStore>>) -> prometheus::Result<Self> {
+        let (crashes, health) = (Arc::default(), Health::new()?);
+        let collector = WorkloadCollector::new(findings, &crashes)?;
+        health.registry.register(Box::new(collector))?;
+        Ok(Self { crashes, health })
     }
 
     pub fn render(&self) -> prometheus::Result<String> {
-        let mut text = exposition::render(&self.board.lock());
-        TextEncoder::new().encode_utf8(&self.health.registry.gather(), &mut text)?;
-        Ok(text)
+        TextEncoder::new().encode_to_string(&self.health.registry.gather())
     }
 }

@@ -1,8 +1,12 @@
-use std::{collections::HashSet, sync::Arc};
+use std::collections::HashSet;
 
-use super::{board::MAX_TOPICS_PER_NAMESPACE, *};
+use prometheus::core::Collector;
+
+use super::{crashes::MAX_LABEL_SETS, *};
 use crate::{
     api::{Finding, Labels, Reason, Symptom, Workload},
+    cache::ObjectKey,
+    findings::ObjectFindings,
     model::testing::{ago, now},
 };
 
@@ -15,54 +19,58 @@ fn finding(symptom: Symptom, reason: Reason, container: &str, age: i64) -> Findi
     }
 }
 
-fn trouble(finding: &Finding) -> Trouble<'_> {
-    Trouble {
-        finding,
-        ignored: false,
+#[derive(Default)]
+struct Scrape {
+    findings: Arc<RwLock<FindingStore>>,
+    crashes: Arc<Mutex<CrashTotals>>,
+}
+
+impl Scrape {
+    fn set_pod(&self, name: &str, workload: &Workload, findings: Vec<Finding>) {
+        let (workload, labels) = (workload.clone(), Labels::default());
+        let pod = ObjectFindings {
+            workload,
+            labels,
+            findings,
+        };
+        self.findings
+            .write()
+            .set(&ObjectKey::new("Pod", "shop", name), pod);
     }
 }
 
-fn shop() -> Arc<str> {
-    "shop".into()
-}
-
-fn series(board: &FindingStore) -> Vec<String> {
-    exposition::render(board)
-        .lines()
-        .filter(|line| !line.starts_with('#'))
-        .map(str::to_owned)
-        .collect()
+fn series(scrape: &Scrape) -> Vec<String> {
+    let collector = WorkloadCollector::new(&scrape.findings, &scrape.crashes).unwrap();
+    let text = TextEncoder::new()
+        .encode_to_string(&collector.collect())
+        .unwrap();
+    let samples = text.lines().filter(|line| !line.starts_with('#'));
+    samples.map(str::to_owned).collect()
 }
 
 #[test]
 fn gauges_count_pods_and_go_with_them() {
-    let (mut board, api) = (FindingStore::default(), Workload::new("Deployment", "api"));
+    let (scrape, api) = (Scrape::default(), Workload::new("Deployment", "api"));
     let pull = |container, age| finding(Symptom::Pending, Reason::ImageNotFound, container, age);
     let looping = finding(Symptom::CrashLoop, Reason::DiskFull, "db", 5);
     let (a, b, older) = (pull("a", 60), pull("b", 60), pull("a", 100));
-    board.set_pod(
-        &shop(),
-        "1",
-        Labels::default(),
-        &api,
-        &[trouble(&a), trouble(&b)],
-    );
-    let ignored = Trouble {
-        finding: &looping,
-        ignored: true,
-    };
-    board.set_pod(
-        &shop(),
+    scrape.set_pod("1", &api, vec![a, b]);
+    scrape.set_pod(
         "2",
-        Labels::default(),
         &api,
-        &[trouble(&older), ignored],
+        vec![
+            older,
+            Finding {
+                is_ignored: true,
+                ..looping
+            },
+        ],
     );
 
     let w = r#"workload="api",workload_kind="Deployment""#;
     let oldest = ago(100).as_second();
     assert_eq!(
-        series(&board),
+        series(&scrape),
         [
             format!(
                 r#"crashlens_pods_stuck_pending{{namespace="shop",reason="ImageNotFound",{w}}} 2"#
@@ -76,14 +84,14 @@ fn gauges_count_pods_and_go_with_them() {
         ]
     );
     for uid in ["1", "2"] {
-        assert!(board.set_pod(&shop(), uid, Labels::default(), &api, &[]));
+        scrape.set_pod(uid, &api, Vec::new());
     }
-    assert_eq!(series(&board), [""; 0]);
+    assert_eq!(series(&scrape), [""; 0]);
 }
 
 #[test]
 fn ten_thousand_workloads_fold_into_other_and_lose_no_crash() {
-    let mut board = FindingStore::default();
+    let scrape = Scrape::default();
     for number in 0..10_000 {
         let crash = finding(
             Symptom::Crashed,
@@ -92,14 +100,17 @@ fn ten_thousand_workloads_fold_into_other_and_lose_no_crash() {
             0,
         );
         let workload = Workload::new("Pod", &format!("task-{number}"));
-        board.count(&shop(), &workload, &trouble(&crash), 1, now(), now());
+        scrape
+            .crashes
+            .lock()
+            .add("shop", &workload, &crash, 1, now(), now());
     }
-    let all = series(&board);
+    let all = series(&scrape);
     let counters: Vec<_> = all
         .iter()
         .filter(|line| line.contains("crashes_total"))
         .collect();
-    assert_eq!(counters.len(), MAX_TOPICS_PER_NAMESPACE + 1);
+    assert_eq!(counters.len(), MAX_LABEL_SETS + 1);
     let folded = counters
         .iter()
         .find(|line| line.contains(r#"workload="_other""#))
@@ -109,23 +120,32 @@ fn ten_thousand_workloads_fold_into_other_and_lose_no_crash() {
 
 #[test]
 fn a_deleted_workloads_counts_stay_for_an_hour() {
-    let (mut board, api) = (FindingStore::default(), Workload::new("Deployment", "api"));
+    let (scrape, api) = (Scrape::default(), Workload::new("Deployment", "api"));
     let crash = finding(Symptom::Crashed, Reason::OOMKilled, "app", 0);
-    board.count(&shop(), &api, &trouble(&crash), 1, ago(9000), ago(9000));
-    board.sweep(|_| HashSet::from([api.clone()]), ago(3600));
-    board.sweep(|_| HashSet::new(), ago(1));
-    assert_eq!(series(&board).len(), 2);
-    board.sweep(|_| HashSet::new(), now());
-    assert!(board.namespaces.is_empty());
+    scrape
+        .crashes
+        .lock()
+        .add("shop", &api, &crash, 1, ago(9000), ago(9000));
+    scrape
+        .crashes
+        .lock()
+        .sweep(|_| HashSet::from([api.clone()]), ago(3600));
+    scrape.crashes.lock().sweep(|_| HashSet::new(), ago(1));
+    assert_eq!(series(&scrape).len(), 2);
+    scrape.crashes.lock().sweep(|_| HashSet::new(), now());
+    assert!(scrape.crashes.lock().namespaces.is_empty());
 }
 
 #[test]
 fn a_name_cannot_break_out_of_its_label() {
-    let mut board = FindingStore::default();
+    let scrape = Scrape::default();
     let workload = Workload::new("Custom", "a\"} 1\nforged\\");
     let crash = finding(Symptom::Crashed, Reason::DiskFull, "app", 5);
-    board.count(&shop(), &workload, &trouble(&crash), 1, now(), now());
-    let series = series(&board);
+    scrape
+        .crashes
+        .lock()
+        .add("shop", &workload, &crash, 1, now(), now());
+    let series = series(&scrape);
     assert_eq!(series.len(), 2);
     assert!(series[0].contains(r#"workload="a\"} 1\nforged\\","#));
 }

@@ -10,6 +10,7 @@ mod source;
 mod stream;
 mod yaml;
 
+pub use objects::DumpKind;
 pub use source::as_utf8;
 pub use yaml::is_prompt;
 
@@ -22,6 +23,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::log_read::KEPT_BYTES as KEPT_LOG_BYTES;
 use super::snapshot::Snapshot;
 use crate::{
     logs::Tail,
@@ -31,7 +33,6 @@ use meter::Meter;
 use objects::Loader;
 
 const MAX_FOLDER_DEPTH: usize = 8;
-const KEPT_LOG_BYTES: usize = 512 * 1024;
 
 /// What kubectl saves in place of a log that it could not get.
 const LOG_ERRORS: [&str; 2] = [
@@ -78,9 +79,13 @@ impl SavedLogs {
 }
 
 /// Reads files, folders and, for `-`, standard input, as one dump. `progress` is told of each megabyte.
-pub fn read(paths: &[PathBuf], progress: &dyn Fn(usize)) -> Result<(Snapshot, SavedLogs)> {
+pub fn read(
+    paths: &[PathBuf],
+    kinds: Vec<DumpKind>,
+    progress: &dyn Fn(usize),
+) -> Result<(Snapshot, SavedLogs)> {
     let meter = &Meter::new(progress);
-    let mut loader = Loader::default();
+    let mut loader = Loader::new(kinds);
     let mut log_files = Vec::new();
     for path in paths {
         if path == "-" {

@@ -9,9 +9,8 @@ use serde_json::Value;
 
 use super::{Fault, HOW_TO_DUMP, LogKey, SavedLogs, defaults};
 use crate::{
-    diagnose::crash,
-    model::{Claim, Class, Node, Volume},
-    source::snapshot::{CONTROLLER_KINDS, Snapshot},
+    cache::{CONTROLLER_KINDS, Kind},
+    source::snapshot::Snapshot,
 };
 
 /// The items of a PodList and the like don't say their kind, and in YAML the list's comes last.
@@ -33,19 +32,32 @@ const KINDS_BY_FIELD: &[(&str, &str)] = &[
 /// Tell an object from a mere reference to one, which has a kind too.
 const OBJECT_FIELDS: [&str; 4] = ["metadata", "status", "involvedObject", "regarding"];
 
-/// Other projects have kinds called Node, Job or StatefulSet too.
-const GROUPS: &[&str] = &[
-    "",
-    "apps",
-    "batch",
-    "events.k8s.io",
-    "storage.k8s.io",
-    "extensions",
-    "crashlens.dev",
-];
+/// The groups that Events and older controllers are served in too.
+const OTHER_GROUPS: [&str; 3] = ["", "events.k8s.io", "extensions"];
+
+/// A kind that is read from dumps. All others are skipped.
+#[derive(Debug)]
+pub struct DumpKind {
+    kind: &'static str,
+    group: String,
+    add: fn(&mut Snapshot, Value) -> Result<(), String>,
+    end_list: fn(&mut Snapshot),
+}
+
+impl DumpKind {
+    pub fn of<K: Kind>() -> Self {
+        Self {
+            kind: K::KIND,
+            group: K::group(&()).into_owned(),
+            add: |snapshot, object| typed::<K>(object).map(|object| snapshot.add(object)),
+            end_list: Snapshot::end_list::<K>,
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Loader {
+    readable: Vec<DumpKind>,
     snapshot: Snapshot,
     pub logs: SavedLogs,
     /// How many objects and lists were read, of any kind.
@@ -56,6 +68,13 @@ pub struct Loader {
 }
 
 impl Loader {
+    pub fn new(readable: Vec<DumpKind>) -> Self {
+        Self {
+            readable,
+            ..Self::default()
+        }
+    }
+
     pub fn add_document(&mut self, mut document: Value, line: usize) -> Result<(), Fault> {
         let kind = document
             .get("kind")
@@ -101,7 +120,9 @@ impl Loader {
             .get("apiVersion")
             .and_then(Value::as_str)
             .unwrap_or_default();
-        if !GROUPS.contains(&version.rsplit_once('/').map_or("", |(group, _)| group)) {
+        // Other projects have kinds called Node, Job or StatefulSet too.
+        let group = version.rsplit_once('/').map_or("", |(group, _)| group);
+        if !OTHER_GROUPS.contains(&group) && !self.readable.iter().any(|it| it.group == group) {
             self.kinds.insert(format!("{version}/{kind}"));
             return Ok(());
         }
@@ -116,28 +137,11 @@ impl Loader {
         self.has_status |= has_status && (kind == "Pod" || CONTROLLER_KINDS.contains(&&*kind));
         let newest = newest_time(&object);
         let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
-        self.add(&kind, object).map_err(broken)?;
+        if let Some(readable) = self.readable.iter().find(|it| it.kind == kind) {
+            (readable.add)(&mut self.snapshot, object).map_err(broken)?;
+        }
         self.snapshot.now = self.snapshot.now.max(newest.unwrap_or_default());
         self.kinds.insert(kind);
-        Ok(())
-    }
-
-    fn add(&mut self, kind: &str, object: Value) -> Result<(), String> {
-        let snapshot = &mut self.snapshot;
-        match kind {
-            "Pod" => snapshot.add_pod(typed(object)?),
-            "Event" => snapshot.add_event(typed(object)?),
-            "CrashPolicy" => snapshot.add_policy(&typed(object)?),
-            "Node" => snapshot.add::<Node>(typed(object)?),
-            "PersistentVolumeClaim" => snapshot.add::<Claim>(typed(object)?),
-            "PersistentVolume" => snapshot.add::<Volume>(typed(object)?),
-            "StorageClass" => snapshot.add::<Class>(typed(object)?),
-            _ if CONTROLLER_KINDS.contains(&kind) => {
-                snapshot.add_controller(kind, typed(object)?);
-                snapshot.end_controller_list(kind);
-            }
-            _ => {}
-        }
         Ok(())
     }
 
@@ -179,17 +183,8 @@ impl Loader {
                 .incomplete
                 .push("events: the dump holds none".to_owned());
         }
-        if has("Node") {
-            snapshot.end_list::<Node>();
-        }
-        if has("PersistentVolumeClaim") {
-            snapshot.end_list::<Claim>();
-        }
-        if has("PersistentVolume") {
-            snapshot.end_list::<Volume>();
-        }
-        if has("StorageClass") {
-            snapshot.end_list::<Class>();
+        for kind in self.readable.iter().filter(|it| has(it.kind)) {
+            (kind.end_list)(snapshot);
         }
         // A dump doesn't say whether it was made with -A.
         let namespaces: BTreeSet<_> = snapshot

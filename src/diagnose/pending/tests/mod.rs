@@ -1,4 +1,4 @@
-//! Objects go into an index as a watch would bring them, and findings come out.
+//! Objects go into a cache as a watch would bring them, and findings come out.
 
 mod held;
 mod nodes;
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Finding, Reason},
-    cache::PodKey,
+    cache::ObjectKey,
     diagnose::{Diagnosis, crash::History, diagnose},
     model::{
         Claim, Class, Node, Pod, Volume,
@@ -65,7 +65,7 @@ impl World {
                 "Claim" => snapshot.add(Claim::deserialize(object).unwrap()),
                 "Volume" => snapshot.add(Volume::deserialize(object).unwrap()),
                 "Class" => snapshot.add(Class::deserialize(object).unwrap()),
-                _ => snapshot.add_event(Deserialize::deserialize(object).unwrap()),
+                _ => snapshot.add(crate::model::Event::deserialize(object).unwrap()),
             }
         }
         self
@@ -77,12 +77,11 @@ impl World {
     }
 
     fn expire_events(&mut self) -> &mut Self {
-        self.snapshot.cache.pod_events.prune(&|_, _| false);
-        self.snapshot.cache.claim_events.prune(&|_, _| false);
+        (self.snapshot.cache).end_list::<crate::model::Event>(&|_, _| false, &mut Vec::new());
         self
     }
 
-    fn key(&self) -> PodKey {
+    fn key(&self) -> ObjectKey {
         self.snapshot.cache.pods.key("shop", "app").unwrap()
     }
 
@@ -90,7 +89,7 @@ impl World {
         let (cache, history) = (&self.snapshot.cache, History::default());
         let pod = &cache.pods.tracked(&self.key()).unwrap().pod;
         let diagnosis = diagnose(
-            &cache.evidence(pod, &self.previous, &history),
+            &crate::diagnose::PodView::of(cache, pod, &self.previous, &history),
             &self.policy,
             self.now,
         );

@@ -1,7 +1,7 @@
 //! The chain from pod to claim to class and volume.
 
 use super::*;
-use crate::cache::Name;
+use crate::diagnose::pending::{ClusterView, diagnose_claim};
 
 const UNBOUND: &str = "0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims.";
 
@@ -52,10 +52,8 @@ fn with_pod(objects: &[Value]) -> World {
 
 impl World {
     fn claim_findings(&self) -> Vec<Finding> {
-        self.snapshot
-            .cache
-            .diagnose_claim(&Name::new("shop", "data"), &[], &self.policy, self.now)
-            .findings
+        let cluster = ClusterView::of(&self.snapshot.cache, "shop", ["data".to_owned()]);
+        diagnose_claim(&cluster, &[], &self.policy, self.now).findings
     }
 }
 

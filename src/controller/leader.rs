@@ -1,0 +1,185 @@
+//! Works off the queue for as long as this replica leads.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, time::Duration};
+
+use futures::{FutureExt, StreamExt, future::join_all, stream::FuturesUnordered};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use super::{
+    object::{ObjectReconciler, ObjectState},
+    pod::{PodReconciler, PodStates},
+    policy_status,
+    queue::{Outcome, ReconcileKey},
+    replica::Replica,
+    reports::{PendingReports, ReportReconciler},
+    scrub,
+};
+use crate::{
+    cache::{Change, ObjectKey},
+    sinks::{Failed, Write},
+};
+
+/// The wall clock and the timers' clock drift apart; a timer that fired early would spin.
+const TIMER_SLACK: Duration = Duration::from_millis(20);
+
+/// One term of leadership. All of its state can be rebuilt from the cluster, and ends with it.
+pub struct Leader<'a> {
+    replica: &'a Replica,
+    pods: Mutex<PodStates>,
+    objects: Mutex<HashMap<ObjectKey, ObjectState>>,
+    reports: Mutex<PendingReports>,
+}
+
+impl<'a> Leader<'a> {
+    pub fn begin(replica: &'a Replica) -> Self {
+        let Replica { cache, queue, .. } = replica;
+        let kept = std::mem::take(&mut *replica.standby.handover.lock()).into_pods();
+        let pods = PodStates::taken_over(&cache.read(), kept, Timestamp::now());
+        replica.metrics.health.leader.set(1);
+        queue.open();
+        replica.queue_diagnoses(|_| true);
+        for (namespace, _) in cache.read().policies.names() {
+            queue.push(ReconcileKey::PolicyStatus(namespace.into()));
+        }
+        for (namespace, _) in cache.read().reports.digests.names() {
+            queue.push(ReconcileKey::Reports(namespace.into()));
+        }
+        for namespace in replica.writer.roll_calls.unanswered() {
+            queue.push(ReconcileKey::RollCall(namespace.into()));
+        }
+        // A policy or --max-evidence may have been tightened while no operator ran.
+        for scope in &replica.scopes {
+            queue.push(ReconcileKey::ScrubEvents(scope.clone()));
+        }
+        Self {
+            replica,
+            pods: pods.into(),
+            objects: Mutex::default(),
+            reports: Mutex::default(),
+        }
+    }
+
+    /// Dropping the future stops every write in flight.
+    pub async fn run(&self) {
+        let mut running = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                (key, since) = self.replica.queue.next() => running.push(self.perform(key, since)),
+                Some(()) = running.next() => {}
+            }
+        }
+    }
+
+    /// Writes the crashes that are still held back. Those of deleted pods would be lost otherwise.
+    pub async fn flush(&self) {
+        let (namespaces, reports) = (self.reports.lock().hurry(), self.report_reconciler());
+        let flush = async |namespace| {
+            while let Ok(Some(due)) = reports.reconcile(namespace).await
+                && due <= Timestamp::now()
+            {}
+        };
+        join_all(namespaces.iter().map(flush)).await;
+    }
+
+    pub fn stand_by(self) {
+        let replica = self.replica;
+        replica.queue.close();
+        replica.metrics.health.leader.set(0);
+        replica.metrics.health.annotations_refused.set(0);
+        *replica.metrics.crashes.lock() = Default::default();
+        *replica.findings.write() = Default::default();
+        let pods = Vec::from_iter(
+            replica
+                .cache
+                .read()
+                .pods
+                .all_tracked()
+                .map(|it| it.0.clone()),
+        );
+        pods.into_iter()
+            .for_each(|pod| replica.on_change(Change::Object(pod)));
+    }
+
+    async fn perform(&self, key: ReconcileKey, since: Instant) {
+        let Replica { queue, writer, .. } = self.replica;
+        // A bug that one pod sets off must not stop the diagnosis of the others.
+        let outcome = AssertUnwindSafe(self.reconcile(&key, since)).catch_unwind();
+        let outcome = outcome.await.unwrap_or_else(|_| {
+            writer.warnings.count("panic");
+            tracing::error!(?key, "this is a bug in crashlens; please report it");
+            Err(Failed)
+        });
+        if let Ok(Some(again)) = outcome {
+            let delay =
+                Duration::try_from(again.duration_since(Timestamp::now())).unwrap_or_default();
+            queue.push_after(key.clone(), delay + TIMER_SLACK);
+        }
+        queue.finish(key, outcome.is_ok());
+    }
+
+    async fn reconcile(&self, key: &ReconcileKey, since: Instant) -> Outcome {
+        let Replica {
+            cache,
+            findings,
+            metrics,
+            readiness,
+            queue,
+            logs,
+            writer,
+            ..
+        } = self.replica;
+        match key {
+            ReconcileKey::Object(pod) if pod.is_pod() => {
+                let (states, reports) = (&self.pods, &self.reports);
+                let pods = PodReconciler {
+                    states,
+                    cache,
+                    findings,
+                    reports,
+                    logs,
+                    writer,
+                    metrics,
+                    readiness,
+                    queue,
+                };
+                pods.reconcile(pod, since).await
+            }
+            ReconcileKey::Object(object) => {
+                let states = &self.objects;
+                let objects = ObjectReconciler {
+                    states,
+                    cache,
+                    findings,
+                    writer,
+                };
+                objects.reconcile(object).await
+            }
+            ReconcileKey::Reports(namespace) => self.report_reconciler().reconcile(namespace).await,
+            ReconcileKey::PolicyStatus(namespace) => {
+                policy_status::reconcile(namespace, cache, findings, writer).await
+            }
+            ReconcileKey::RollCall(namespace) => writer
+                .apply(namespace, &Write::RollCall)
+                .await
+                .map(|_| None),
+            ReconcileKey::ScrubEvents(scope) => {
+                let emit_anew = |pod: ObjectKey| {
+                    self.pods.lock().scrubbed.insert(pod.clone());
+                    queue.push(ReconcileKey::Object(pod));
+                };
+                scrub::reconcile(scope.as_deref(), &logs.client, cache, writer, emit_anew).await
+            }
+        }
+    }
+
+    fn report_reconciler(&self) -> ReportReconciler<'_> {
+        ReportReconciler {
+            pending: &self.reports,
+            cache: &self.replica.cache,
+            writer: &self.replica.writer,
+            dropped: &self.replica.metrics.health.reports_dropped,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Reconciles an object other than a pod: its findings, and an Event for each.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::ObjectReference;
+use parking_lot::{Mutex, RwLock};
+
+use super::queue::Outcome;
+use crate::{
+    cache::{Cache, ObjectKey},
+    diagnose::checks::{CHECKS, CheckInputs, KindCheck},
+    findings::{FindingStore, ObjectFindings},
+    model::earliest,
+    sinks::{Disclosed, Write, Writer, events::EventState},
+};
+
+/// Kept while the object has findings.
+pub struct ObjectState {
+    uid: String,
+    events: EventState,
+}
+
+struct ObjectPlan {
+    findings: ObjectFindings,
+    writes: Vec<Write>,
+    recheck_at: Option<Timestamp>,
+}
+
+/// `None` for an object that is gone.
+fn plan(
+    state: &mut Option<ObjectState>,
+    key: &ObjectKey,
+    kind: &KindCheck,
+    inputs: &CheckInputs<'_>,
+) -> Option<ObjectPlan> {
+    let checked = (kind.check.diagnose)(inputs, key)?;
+    let (policy, now, mut findings) = (checked.policy, inputs.now, checked.diagnosis.findings);
+    if state.take_if(|state| state.uid != checked.uid).is_some() {
+        // Another object has taken the name, and must not inherit a cause.
+        findings.clear();
+        return Some(ObjectPlan {
+            findings: ObjectFindings {
+                workload: checked.workload,
+                labels: checked.labels,
+                findings,
+            },
+            writes: Vec::new(),
+            recheck_at: Some(now),
+        });
+    }
+    policy.mark_ignored(&mut findings, now);
+    let state = state.get_or_insert_with(|| ObjectState {
+        events: EventState::inheriting(&findings),
+        uid: checked.uid,
+    });
+    let about = ObjectReference {
+        api_version: Some(kind.api_version.clone()),
+        kind: Some(key.kind.to_owned()),
+        namespace: Some(key.namespace.to_string()),
+        name: Some(key.name.to_string()),
+        uid: Some(state.uid.clone()),
+        ..ObjectReference::default()
+    };
+    // Each further pod that a fault holds up is the same occurrence, not a repeat.
+    let occurrence = |_: &_| (policy.writes.events).then(|| (about.clone(), Timestamp::UNIX_EPOCH));
+    let (events, next_event) =
+        (state.events).plan(&Disclosed::of(&findings, &policy), occurrence, now);
+    let expiry = policy.next_expiry(now).filter(|_| !findings.is_empty());
+    Some(ObjectPlan {
+        findings: ObjectFindings {
+            workload: checked.workload,
+            labels: checked.labels,
+            findings,
+        },
+        writes: events
+            .into_iter()
+            .map(|it| Write::Event(it.into()))
+            .collect(),
+        recheck_at: earliest([checked.diagnosis.recheck_at, next_event, expiry]),
+    })
+}
+
+pub struct ObjectReconciler<'a> {
+    pub states: &'a Mutex<HashMap<ObjectKey, ObjectState>>,
+    pub cache: &'a RwLock<Cache>,
+    pub findings: &'a RwLock<FindingStore>,
+    pub writer: &'a Writer,
+}
+
+impl ObjectReconciler<'_> {
+    pub async fn reconcile(&self, key: &ObjectKey) -> Outcome {
+        let mut state = self.states.lock().remove(key);
+        let Some(plan) = self.plan(&mut state, key) else {
+            self.findings.write().remove(key);
+            return Ok(None);
+        };
+        let state = state.filter(|_| !plan.findings.findings.is_empty());
+        self.findings.write().set(key, plan.findings);
+        let mut outcome = Ok(plan.recheck_at);
+        let Some(mut state) = state else {
+            return outcome;
+        };
+        for write in plan.writes {
+            let written = self.writer.apply(&key.namespace, &write).await;
+            if let Write::Event(event) = write {
+                let next = written.map(|written| state.events.confirm(*event, written.series()));
+                outcome = outcome.and_then(|earlier| Ok(earliest([earlier, next?])));
+            }
+        }
+        self.states.lock().insert(key.clone(), state);
+        outcome
+    }
+
+    fn plan(&self, state: &mut Option<ObjectState>, key: &ObjectKey) -> Option<ObjectPlan> {
+        let kind = CHECKS
+            .iter()
+            .find(|it| it.kind == key.kind && it.check.is_watched)?;
+        let cache = self.cache.read();
+        let inputs = CheckInputs {
+            cache: &cache,
+            findings: &self.findings.read(),
+            policy_for: &|namespace, labels| cache.policies.resolve(namespace, labels),
+            now: Timestamp::now(),
+        };
+        plan(state, key, kind, &inputs)
+    }
+}

@@ -1,0 +1,71 @@
+//! Keeps the status of a namespace's policies true.
+
+use jiff::Timestamp;
+use parking_lot::RwLock;
+
+use super::queue::Outcome;
+use crate::{
+    api::{Selector, Symptom},
+    cache::Cache,
+    findings::FindingStore,
+    model::earliest,
+    sinks::{
+        Write, Writer, Written,
+        policy_status::{PodCounts, wanted},
+    },
+};
+
+fn plan(namespace: &str, cache: &Cache, findings: &FindingStore, now: Timestamp) -> Vec<Write> {
+    let outdated = cache
+        .policies
+        .in_namespace(namespace)
+        .filter_map(|(name, policy)| {
+            let counts = count_pods(namespace, &policy.compiled.selector, cache, findings);
+            let (name, status) = (name.to_owned(), wanted(policy, counts, now));
+            (status != policy.status).then_some(Write::PolicyStatus { name, status })
+        });
+    outdated.collect()
+}
+
+fn count_pods(
+    namespace: &str,
+    selector: &Selector,
+    cache: &Cache,
+    findings: &FindingStore,
+) -> PodCounts {
+    let mut counts = PodCounts::default();
+    for (_, pod) in cache.pods.records.in_namespace(namespace) {
+        counts.matched += u32::from(!pod.is_terminating && selector.matches(&pod.labels));
+    }
+    let objects = findings.in_namespace(namespace);
+    for (_, pod) in objects.filter(|(key, it)| key.is_pod() && selector.matches(&it.labels)) {
+        counts.restarting += u32::from(pod.shows(Symptom::is_repeated));
+        counts.pending += u32::from(pod.shows(|symptom| symptom == Symptom::Pending));
+    }
+    counts
+}
+
+pub async fn reconcile(
+    namespace: &str,
+    cache: &RwLock<Cache>,
+    findings: &RwLock<FindingStore>,
+    writer: &Writer,
+) -> Outcome {
+    let writes = plan(namespace, &cache.read(), &findings.read(), Timestamp::now());
+    let mut outcome = Ok(None);
+    for write in writes {
+        match (writer.apply(namespace, &write).await, write) {
+            (Ok(Written::Deferred(until)), _) => {
+                outcome = outcome.map(|it| earliest([it, Some(until)]))
+            }
+            (Ok(_), Write::PolicyStatus { name, mut status }) => {
+                status.writer = Some(writer.identity.install.clone());
+                if let Some(policy) = cache.write().policies.get_mut(namespace, &name) {
+                    policy.status = status;
+                }
+            }
+            (written, _) => outcome = written.and(outcome),
+        }
+    }
+    outcome
+}

@@ -1,0 +1,260 @@
+//! The findings of all that was asked about.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+use super::question::Question;
+use crate::{
+    api::{EvidenceLevel, Finding, Symptom, Workload},
+    cache::{Cache, Name, ObjectKey},
+    diagnose::{
+        self, PodView,
+        checks::{CHECKS, CheckInputs},
+        crash::{self, History, LogDiagnosis},
+        stored,
+    },
+    findings::{FindingStore, ObjectFindings},
+    model::{LogGap, Pod, Termination},
+    policy::Policy,
+    source::snapshot::Snapshot,
+};
+
+/// A pod that may be in trouble, and what its logs said.
+pub struct AskedPod {
+    pub pod: Arc<Pod>,
+    workload: Workload,
+    policy: Policy,
+    history: History,
+}
+
+impl AskedPod {
+    pub fn all(cache: &Cache, question: &Question) -> Vec<Self> {
+        let all_tracked: BTreeMap<_, _> = cache
+            .pods
+            .all_tracked()
+            .filter(|(_, tracked)| !tracked.is_gone)
+            .collect();
+        let asked = all_tracked.into_iter().filter_map(|(key, tracked)| {
+            let record = cache.pods.records.get(&key.namespace, &key.name)?;
+            question
+                .covers_pod(cache, &key.namespace, &key.name, record)
+                .then(|| Self {
+                    pod: Arc::clone(&tracked.pod),
+                    workload: cache.workload(&key.namespace, &record.origin),
+                    policy: question.policy_for(cache, &key.namespace, &record.labels),
+                    history: History::default(),
+                })
+        });
+        asked.collect()
+    }
+
+    /// The terminations whose logs are wanted. `pod` is this one's, borrowed apart from it.
+    pub fn unread<'a>(
+        &self,
+        pod: &'a Pod,
+        question: &Question,
+        now: Timestamp,
+    ) -> Vec<Termination<'a>> {
+        let (history, policy) = (&self.history, &self.policy);
+        let mut terminations = crash::unread(pod, history, policy, now);
+        terminations.retain(|termination| {
+            policy.read_logs
+                && (question.target.is_some()
+                    || !crash::has_recovered(termination, history, policy, now))
+        });
+        terminations
+    }
+
+    pub fn record(&mut self, termination: &Termination<'_>, log: Result<&[u8], LogGap>) {
+        self.history.record(
+            termination.name(),
+            LogDiagnosis::new(termination, log, &self.policy),
+        );
+    }
+}
+
+#[derive(Default)]
+pub struct Answer {
+    pub findings: FindingStore,
+    /// The node of each pod that has findings.
+    pub nodes: BTreeMap<ObjectKey, String>,
+    /// How many findings were left out because their containers have recovered.
+    pub recovered: usize,
+    pub incomplete: Vec<String>,
+    pub overview: Overview,
+}
+
+/// What only the text shows.
+#[derive(Default)]
+pub struct Overview {
+    pub now: Timestamp,
+    /// " in namespace shop", or nothing.
+    pub place: String,
+    /// Whether one pod or workload was asked about.
+    pub is_named: bool,
+    pub pods_seen: usize,
+    /// Pending, with nothing wrong so far.
+    pub pods_starting: usize,
+    /// The phase and class of each claim that a finding names.
+    pub claims: BTreeMap<Name, (String, Option<String>)>,
+}
+
+impl Answer {
+    pub fn new(snapshot: &Snapshot, pods: &[AskedPod], question: &Question) -> Self {
+        let (cache, now) = (&snapshot.cache, snapshot.now);
+        let records = cache.pods.records.iter();
+        let seen = records
+            .filter(|(namespace, name, pod)| question.covers_pod(cache, namespace, name, pod));
+        let mut answer = Self {
+            overview: Overview {
+                now,
+                place: question.place(),
+                is_named: question.target.is_some(),
+                pods_seen: seen.count(),
+                ..Overview::default()
+            },
+            ..Self::default()
+        };
+        let gaps: BTreeSet<_> = pods
+            .iter()
+            .flat_map(|pod| answer.add_pod(pod, cache))
+            .collect();
+        answer.incomplete = snapshot.incomplete.iter().cloned().chain(gaps).collect();
+        answer.add_other_objects(cache, question);
+        answer
+    }
+
+    /// Returns what could not be seen.
+    fn add_pod(&mut self, asked: &AskedPod, cache: &Cache) -> Vec<String> {
+        let (AskedPod { pod, policy, .. }, overview) = (asked, &mut self.overview);
+        // The operator may have seen an Event or a log that is gone by now.
+        let previous = stored::on_pod(pod, policy);
+        let view = PodView::of(cache, pod, &previous, &asked.history);
+        let diagnosis = diagnose::diagnose(&view, policy, overview.now);
+        overview.pods_starting +=
+            usize::from(diagnosis.findings.is_empty() && pod.status.phase == "Pending");
+        let mut findings = shown(&diagnosis.findings, policy, overview.now);
+        if !overview.is_named {
+            self.recovered += findings.extract_if(.., |finding| finding.recovered).count();
+        }
+        for claim in findings.iter().filter_map(|finding| finding.claim.as_ref()) {
+            let facts = cache.storage.claims.get(pod.namespace(), claim);
+            let state = facts.map(|facts| (facts.phase.clone(), facts.class.clone()));
+            (overview.claims).extend(state.map(|state| (Name::new(pod.namespace(), claim), state)));
+        }
+        let (key, workload, labels) =
+            (ObjectKey::of_pod(pod), asked.workload.clone(), pod.labels());
+        self.findings.set(
+            &key,
+            ObjectFindings {
+                workload,
+                labels,
+                findings,
+            },
+        );
+        self.nodes
+            .extend(pod.spec.node_name.clone().map(|node| (key, node)));
+        diagnosis.incomplete
+    }
+
+    fn add_other_objects(&mut self, cache: &Cache, question: &Question) {
+        let inputs = CheckInputs {
+            cache,
+            findings: &self.findings,
+            policy_for: &|namespace, labels| question.policy_for(cache, namespace, labels).into(),
+            now: self.overview.now,
+        };
+        // A Deployment repeats its ReplicaSet's refusal, and so the later kind stands for both.
+        let mut by_workload = BTreeMap::new();
+        for kind in CHECKS.iter().filter(|kind| kind.check.is_explained) {
+            for key in BTreeSet::from_iter(kind.candidates(cache)) {
+                let Some(checked) = (kind.check.diagnose)(&inputs, &key) else {
+                    continue;
+                };
+                let (workload, labels) = (checked.workload, checked.labels);
+                let findings = shown(&checked.diagnosis.findings, &checked.policy, inputs.now);
+                let names = || vec![Workload::new(key.kind, &key.name), workload.clone()];
+                if !findings.is_empty() && question.covers(&key.namespace, &labels, names) {
+                    let place = (Arc::clone(&key.namespace), workload.clone());
+                    by_workload.insert(
+                        place,
+                        (
+                            key,
+                            ObjectFindings {
+                                workload,
+                                labels,
+                                findings,
+                            },
+                        ),
+                    );
+                }
+            }
+        }
+        for (key, findings) in by_workload.into_values() {
+            self.findings.set(&key, findings);
+        }
+    }
+
+    pub fn has_trouble(&self) -> bool {
+        let mut findings = self.findings.iter().flat_map(|(_, it)| &it.findings);
+        findings.any(|it| !it.recovered && it.symptom.is_none_or(Symptom::is_a_fault))
+    }
+}
+
+fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> {
+    let heeded = findings.iter().filter(|it| !policy.ignores(it, now));
+    let show = |finding: &Finding| Finding {
+        // A dump without timestamps has no clock.
+        since: finding.since.filter(|_| now != Timestamp::UNIX_EPOCH),
+        ..policy.disclose(finding, EvidenceLevel::Reports)
+    };
+    heeded.map(show).collect()
+}
+
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Document<'a> {
+            pods: Vec<Item<'a>>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            workloads: Vec<Item<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            recovered: Option<usize>,
+            incomplete: &'a [String],
+        }
+
+        #[derive(Serialize)]
+        struct Item<'a> {
+            namespace: &'a str,
+            name: &'a str,
+            node: Option<&'a String>,
+            workload: &'a Workload,
+            findings: &'a [Finding],
+        }
+
+        let items = |are_pods: bool| {
+            let objects = self.findings.iter().filter(|it| it.0.is_pod() == are_pods);
+            Vec::from_iter(objects.map(|(key, object)| Item {
+                namespace: &key.namespace,
+                name: &key.name,
+                node: self.nodes.get(key),
+                workload: &object.workload,
+                findings: &object.findings,
+            }))
+        };
+        let mut workloads = items(false);
+        workloads.sort_by_key(|it| (it.namespace, it.workload));
+        let document = Document {
+            pods: items(true),
+            workloads,
+            recovered: Some(self.recovered).filter(|count| *count > 0),
+            incomplete: &self.incomplete,
+        };
+        document.serialize(serializer)
+    }
+}

@@ -1,0 +1,113 @@
+//! From a question to its answer, on a cluster or on a dump.
+
+mod answer;
+mod question;
+
+use std::path::PathBuf;
+
+use answer::AskedPod;
+pub use answer::{Answer, Overview};
+use anyhow::anyhow;
+use futures::{StreamExt, stream};
+use kube::Client;
+pub use question::{ObjectName, Question, namespace, suggestion};
+
+use crate::{
+    cache::Kind,
+    diagnose::checks::{Check, KindVisitor, each_kind},
+    source::{
+        self,
+        dump::{self, DumpKind},
+        list::{ListKind, Lister},
+    },
+};
+
+const PARALLEL_LOG_READS: usize = 8;
+
+pub enum Error {
+    /// The question names something that isn't there.
+    Question(anyhow::Error),
+    Cluster(anyhow::Error),
+}
+
+impl KindVisitor for Vec<DumpKind> {
+    fn visit<K: Kind>(&mut self, _: Option<&Check>) {
+        self.push(DumpKind::of::<K>());
+    }
+}
+
+impl KindVisitor for Vec<ListKind> {
+    fn visit<K: Kind>(&mut self, _: Option<&Check>) {
+        self.extend(K::IS_LISTED.then(ListKind::of::<K>));
+    }
+}
+
+fn kinds<T>() -> Vec<T>
+where
+    Vec<T>: KindVisitor,
+{
+    let mut kinds = Vec::new();
+    each_kind(&mut kinds);
+    kinds
+}
+
+/// `progress` is told of each megabyte.
+pub fn ask_dump(
+    paths: &[PathBuf],
+    question: &Question,
+    progress: &dyn Fn(usize),
+) -> anyhow::Result<Answer> {
+    let (mut snapshot, logs) = dump::read(paths, kinds(), progress)?;
+    question.check_target(&snapshot.cache)?;
+    let doubt = question.unknown_namespace(&snapshot.namespaces(), "the dump holds no pod of it");
+    snapshot.incomplete.extend(doubt);
+    let mut pods = AskedPod::all(&snapshot.cache, question);
+    for asked in &mut pods {
+        let pod = asked.pod.clone();
+        for termination in asked.unread(&pod, question, snapshot.now) {
+            asked.record(&termination, logs.of(&termination));
+        }
+    }
+    Ok(Answer::new(&snapshot, &pods, question))
+}
+
+/// `progress` is told what is being read.
+pub async fn ask_cluster(
+    client: &Client,
+    question: &Question,
+    progress: &dyn Fn(&str),
+) -> Result<Answer, Error> {
+    let lister = Lister {
+        client,
+        namespace: question.namespace.as_deref(),
+        progress,
+    };
+    let mut snapshot = lister.take(&kinds()).await.map_err(Error::Cluster)?;
+    if snapshot.namespaces().is_empty()
+        && let Some(existing) = lister.namespaces().await
+        && let Some(doubt) = question.unknown_namespace(&existing, "it doesn't exist")
+    {
+        if question.target.is_some() {
+            return Err(Error::Question(anyhow!(doubt)));
+        }
+        snapshot.incomplete.push(doubt);
+    }
+    (question.check_target(&snapshot.cache)).map_err(Error::Question)?;
+    let mut pods = AskedPod::all(&snapshot.cache, question);
+    let unwell: Vec<_> = pods.iter().map(|asked| &*asked.pod).collect();
+    lister.look_around(&mut snapshot, &unwell).await;
+
+    let now = snapshot.now;
+    let read_logs = async |asked: &mut AskedPod| {
+        let pod = asked.pod.clone();
+        for termination in asked.unread(&pod, question, now) {
+            progress(&format!("Reading the log of {}", pod.name()));
+            let log = source::read_log(client, &termination).await;
+            asked.record(&termination, log.as_deref().map_err(|gap| *gap));
+        }
+    };
+    stream::iter(&mut pods)
+        .for_each_concurrent(PARALLEL_LOG_READS, &read_logs)
+        .await;
+    Ok(Answer::new(&snapshot, &pods, question))
+}

@@ -1,0 +1,204 @@
+//! Which pods were asked about.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+
+use crate::{
+    api::{Labels, Selector, Workload},
+    cache::{CONTROLLER_KINDS, Cache, PodRecord},
+    policy::{Compiled, Policy},
+};
+
+const SHORT_KINDS: &[(&str, &str)] = &[
+    ("po", "pod"),
+    ("deploy", "deployment"),
+    ("rs", "replicaset"),
+    ("sts", "statefulset"),
+    ("ds", "daemonset"),
+    ("cj", "cronjob"),
+    ("rc", "replicationcontroller"),
+    ("dc", "deploymentconfig"),
+    ("ro", "rollout"),
+];
+
+pub struct Question {
+    /// `None` for all.
+    pub namespace: Option<String>,
+    pub target: Option<ObjectName>,
+    pub selector: Selector,
+    /// Given with `--policy`.
+    pub policy: Option<Compiled>,
+}
+
+pub struct ObjectName {
+    /// In lower case; may be plural.
+    kind: String,
+    name: String,
+}
+
+impl ObjectName {
+    /// `NAME`, `KIND/NAME` or `KIND NAME`.
+    pub fn parse(words: &[String]) -> Result<Option<Self>> {
+        let (kind, name) = match words {
+            [] => return Ok(None),
+            [word] => word.split_once('/').unwrap_or(("pod", word)),
+            [kind, name, ..] => (kind.as_str(), name.as_str()),
+        };
+        if kind.is_empty() || name.is_empty() || kind.contains('/') || name.contains('/') {
+            bail!(
+                "'{}' is not one POD or KIND/NAME; give a namespace with -n",
+                words.join(" ")
+            );
+        }
+        // As in deployment.apps/api, which `kubectl get -o name` prints.
+        let kind = kind.split('.').next().unwrap_or(kind).to_lowercase();
+        let long = SHORT_KINDS
+            .iter()
+            .find(|(short, _)| *short == kind)
+            .map(|(_, long)| *long);
+        Ok(Some(Self {
+            kind: long.unwrap_or(&kind).to_owned(),
+            name: name.to_owned(),
+        }))
+    }
+
+    fn is(&self, kind: &str, name: &str) -> bool {
+        let spellings = [Some(&*self.kind), self.kind.strip_suffix('s')];
+        self.name == name
+            && spellings
+                .into_iter()
+                .flatten()
+                .any(|own| own.eq_ignore_ascii_case(kind))
+    }
+}
+
+impl Question {
+    pub fn policy_for(&self, cache: &Cache, namespace: &str, labels: &Labels) -> Policy {
+        (cache.policies).on_demand(namespace, labels, self.policy.as_ref())
+    }
+
+    pub fn covers_pod(&self, cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> bool {
+        self.covers(namespace, &pod.labels, || {
+            names_of(cache, namespace, name, pod)
+        })
+    }
+
+    /// Whether the object is asked about, under any of its `names`.
+    pub fn covers(
+        &self,
+        namespace: &str,
+        labels: &Labels,
+        names: impl FnOnce() -> Vec<Workload>,
+    ) -> bool {
+        let is_named = |target: &ObjectName| {
+            names()
+                .iter()
+                .any(|found| target.is(&found.kind, &found.name))
+        };
+        self.covers_namespace(namespace)
+            && self.selector.matches(labels)
+            && self.target.as_ref().is_none_or(is_named)
+    }
+
+    fn covers_namespace(&self, namespace: &str) -> bool {
+        self.namespace
+            .as_ref()
+            .is_none_or(|wanted| wanted == namespace)
+    }
+
+    /// A mistyped name must not be answered with "all is well".
+    pub fn check_target(&self, cache: &Cache) -> Result<()> {
+        let Some(target) = &self.target else {
+            return Ok(());
+        };
+        let pods = cache
+            .pods
+            .records
+            .iter()
+            .filter(|(namespace, ..)| self.covers_namespace(namespace));
+        let mut known: Vec<_> = pods
+            .flat_map(|(namespace, name, pod)| names_of(cache, namespace, name, pod))
+            .collect();
+        for (key, record) in cache.controllers() {
+            if self.covers_namespace(&key.namespace) {
+                known.extend([Workload::new(key.kind, &key.name), record.workload.clone()]);
+            }
+        }
+        // Without the right to list them, controllers are known from their Events.
+        for kind in CONTROLLER_KINDS
+            .iter()
+            .filter(|kind| !cache.is_listed(kind))
+        {
+            let seen = cache.events.objects(kind);
+            let seen = seen.filter(|(namespace, _)| self.covers_namespace(namespace));
+            known.extend(seen.map(|(_, name)| Workload::new(kind, name)));
+        }
+        if known
+            .iter()
+            .any(|found| target.is(&found.kind, &found.name))
+        {
+            return Ok(());
+        }
+        let choices = known
+            .iter()
+            .map(|found| (&*found.name, found.to_string().to_lowercase()));
+        let ObjectName { kind, name } = target;
+        let (place, hint) = (self.place(), suggestion(name, choices));
+        let mut listed = CONTROLLER_KINDS.iter().chain(&["Pod"]);
+        if listed.any(|listed| target.is(listed, name)) {
+            bail!("found no {kind}/{name}{place}{hint}");
+        }
+        // Other kinds are known only as the owners of pods.
+        bail!("no pod{place} is owned by {kind}/{name}{hint}");
+    }
+
+    /// What to say if the namespace asked about is not among those `known`.
+    pub fn unknown_namespace(&self, known: &BTreeSet<String>, remark: &str) -> Option<String> {
+        let wanted = self
+            .namespace
+            .as_ref()
+            .filter(|name| !known.contains(*name))?;
+        let hint = suggestion(wanted, known.iter().map(|name| (&**name, name.clone())));
+        Some(format!("namespace {wanted}: {remark}{hint}"))
+    }
+
+    pub fn place(&self) -> String {
+        self.namespace
+            .as_ref()
+            .map(|namespace| format!(" in namespace {namespace}"))
+            .unwrap_or_default()
+    }
+}
+
+/// The pod itself, its ReplicaSet or Job, and its workload.
+fn names_of(cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> Vec<Workload> {
+    let own = [
+        Workload::new("Pod", name),
+        cache.workload(namespace, &pod.origin),
+    ];
+    own.into_iter().chain(pod.origin.link.clone()).collect()
+}
+
+/// "; did you mean …?" with the spelling of the choice whose name is nearest, or nothing.
+pub fn suggestion<'a>(typed: &str, choices: impl Iterator<Item = (&'a str, String)>) -> String {
+    let nearest = choices.min_by_key(|(name, spelling)| {
+        (strsim::damerau_levenshtein(typed, name), spelling.clone())
+    });
+    // One slip in three letters, or a name that was cut short.
+    let is_near = |name: &str| {
+        strsim::damerau_levenshtein(typed, name) * 3 <= name.len() || name.starts_with(typed)
+    };
+    let near = nearest.filter(|(name, _)| is_near(name));
+    near.map(|(_, spelling)| format!("; did you mean {}?", spelling.escape_debug()))
+        .unwrap_or_default()
+}
+
+/// It goes into URLs and field selectors.
+pub fn namespace(text: &str) -> Result<String, &'static str> {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    let is_valid = (1..=63).contains(&text.len()) && text.chars().all(is_allowed);
+    is_valid
+        .then(|| text.to_owned())
+        .ok_or("a namespace has 1 to 63 lower-case letters, digits and hyphens")
+}
