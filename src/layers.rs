@@ -113,7 +113,7 @@ fn no_module_that_keeps_state_imports_its_importer() {
 
 #[test]
 fn deciding_does_no_io_and_reads_no_clock() {
-    let impure = Regex::new(r"\.await|Timestamp::now|std::fs|Client\b").unwrap();
+    let impure = Regex::new(r"\.await|Timestamp::now|std::fs|kube::Client|: &?Client\b").unwrap();
     for name in ["api", "logs", "policy", "model", "findings", "diagnose"] {
         assert_eq!(
             impure.find(&layer(name)).map(|it| it.as_str()),

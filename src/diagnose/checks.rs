@@ -105,3 +105,73 @@ pub static CHECKS: LazyLock<Vec<KindCheck>> = LazyLock::new(|| {
     each_kind(&mut checks);
     checks
 });
+
+#[cfg(test)]
+mod tests {
+    use k8s_openapi::api::policy::v1::PodDisruptionBudget;
+    use serde_json::json;
+
+    use super::*;
+    use crate::{api::Reason, cache::Change, model::testing::now};
+
+    // All that a new kind needs, besides its line in `each_kind`.
+    impl Kind for PodDisruptionBudget {
+        const KIND: &'static str = "PodDisruptionBudget";
+    }
+
+    static CHECK: Check = Check {
+        candidates: |cache, _| {
+            let names = PodDisruptionBudget::names(cache);
+            names
+                .map(|(namespace, name)| Name::new(namespace, name))
+                .collect()
+        },
+        diagnose: |inputs, key| {
+            let budgets = inputs.cache.objects::<PodDisruptionBudget>()?;
+            let budget = budgets.get(&key.namespace, &key.name)?;
+            let finding = Finding::new(Reason::Unknown, "It blocks".into(), "", String::new());
+            Some(Checked {
+                uid: budget.metadata.uid.clone()?,
+                workload: Workload::new(key.kind, &key.name),
+                labels: Labels::default(),
+                policy: (inputs.policy_for)(&key.namespace, &Labels::default()),
+                diagnosis: Diagnosis {
+                    findings: vec![finding],
+                    ..Diagnosis::default()
+                },
+            })
+        },
+        is_watched: true,
+        is_explained: true,
+    };
+
+    #[test]
+    fn a_new_kind_is_cached_checked_and_pruned_with_no_other_code() {
+        let (mut checks, mut cache, mut changes) =
+            (Vec::<KindCheck>::new(), Cache::default(), Vec::new());
+        checks.visit::<PodDisruptionBudget>(Some(&CHECK));
+        let budget = json!({"metadata": {"namespace": "shop", "name": "db", "uid": "1"}});
+        PodDisruptionBudget::apply(
+            serde_json::from_value(budget).unwrap(),
+            &mut cache,
+            &mut changes,
+        );
+        let key = checks[0].candidates(&cache).next().unwrap();
+        let findings = |cache: &Cache| {
+            let inputs = CheckInputs {
+                cache,
+                findings: &FindingStore::default(),
+                policy_for: &|_, _| Arc::default(),
+                now: now(),
+            };
+            (CHECK.diagnose)(&inputs, &key).map(|checked| checked.diagnosis.findings.len())
+        };
+        assert_eq!(
+            (findings(&cache), &*checks[0].api_version),
+            (Some(1), "policy/v1")
+        );
+        cache.end_list::<PodDisruptionBudget>(&|_, _| false, &mut changes);
+        assert_eq!(findings(&cache), None);
+        assert_eq!(changes, [Change::Object(key.clone()), Change::Object(key)]);
+    }
+}

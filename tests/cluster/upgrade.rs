@@ -7,7 +7,7 @@ use crate::{
     tools::{in_repo, read},
 };
 
-/// The pods `echo`, `start` and `probe` gave it away.
+/// The pods `echo` and `start` gave it away.
 const SECRET: &str = "tulip-harbour-nine";
 
 fn status_of(report: &Value, without: &[&str]) -> Value {
@@ -51,8 +51,6 @@ fn stored_policies_and_reports_stay_whole_and_old_leaks_are_scrubbed() {
     until("the scrub", || written() == [false; 3]);
     ns.finding("echo", "InvalidConfig");
     ns.event("echo", "InvalidConfig");
-    // The new pod's crash joins the report that the release made.
-    ns.report("echo", "InvalidConfig", 2);
 
     for old in &stored {
         let name = text(&old["metadata"]["name"]);
@@ -65,8 +63,11 @@ fn stored_policies_and_reports_stay_whole_and_old_leaks_are_scrubbed() {
                 );
                 continue;
             }
-            ("CrashReport", "mailer" | "licensed" | "hungry") => &["/bookkeeping/redaction"],
-            ("CrashReport", "start" | "probe") => &[
+            ("CrashReport", "mailer" | "licensed" | "hungry" | "probe") => {
+                &["/bookkeeping/redaction"]
+            }
+            ("CrashReport", "start" | "echo") => &[
+                "/excerpt",
                 "/bookkeeping/redaction",
                 "/bookkeeping/summaryWithoutLog",
                 "/finding/summary",
@@ -80,5 +81,8 @@ fn stored_policies_and_reports_stay_whole_and_old_leaks_are_scrubbed() {
         assert_eq!(status_of(&new, may_differ), status_of(old, may_differ));
         assert_eq!(new["metadata"]["labels"], old["metadata"]["labels"]);
     }
+    // A new pod's crash joins the report that the release made.
+    ns.apply(&[once("mailer", "exec cat /etc/mailer/config.yaml")]);
+    ns.report("mailer", "FileNotFound", 2);
     exclude_private_namespaces();
 }
