@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.pendingPods
       name: Pending
       type: integer
+    - jsonPath: .status.notReadyPods
+      name: Not Ready
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -66,6 +69,14 @@ spec:
                       type: string
                     reason:
                       description: The reason to ignore. Omitted, it matches every reason.
+                      maxLength: 63
+                      nullable: true
+                      pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                      type: string
+                    symptom:
+                      description: >-
+                        The symptom to ignore, such as NotReady for a standby. Omitted, it matches
+                        every symptom.
                       maxLength: 63
                       nullable: true
                       pattern: ^[A-Z][A-Za-z0-9]{0,62}$
@@ -125,6 +136,22 @@ spec:
                 maximum: 1000000.0
                 minimum: -1000000.0
                 type: integer
+              readiness:
+                default:
+                  after: 5m
+                description: When a pod that runs counts as not ready, and a Service as unreachable.
+                properties:
+                  after:
+                    default: 5m
+                    description: >-
+                      How long a pod may be unready past its probes' own start budget, or a Service
+                      lead nowhere.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 10m, 1h30m or 7d, from 0s to 365d
+                      rule: "self != '' && self.matches('^([0-9]{1,3}d)?([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$|^[0-9]{1,4}[.][0-9]{1,3}[hms]$') && [(!self.contains('d') ? duration(self).getSeconds() : int(self.split('d')[0]) * 86400 + (self.endsWith('d') ? 0 : duration(self.split('d')[1]).getSeconds()))].all(s, s >= 0 && s <= 31536000)"
+                type: object
               redact:
                 default: []
                 description: |-
@@ -305,6 +332,20 @@ spec:
                     maxProperties: 32
                     type: object
                 type: object
+              terminating:
+                default:
+                  after: 5m
+                description: When a pod that is being deleted counts as stuck.
+                properties:
+                  after:
+                    default: 5m
+                    description: How long a pod may stay past its grace period.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration such as 90s, 10m, 1h30m or 7d, from 0s to 365d
+                      rule: "self != '' && self.matches('^([0-9]{1,3}d)?([0-9]{1,4}h)?([0-9]{1,6}m)?([0-9]{1,8}s)?$|^[0-9]{1,4}[.][0-9]{1,3}[hms]$') && [(!self.contains('d') ? duration(self).getSeconds() : int(self.split('d')[0]) * 86400 + (self.endsWith('d') ? 0 : duration(self.split('d')[1]).getSeconds()))].all(s, s >= 0 && s <= 31536000)"
+                type: object
             type: object
           status:
             description: What the operator made of this policy.
@@ -361,8 +402,22 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failingWorkloads:
+                description: >-
+                  Workloads whose pods it would match, and that can't create them or whose Job
+                  failed.
+                format: uint32
+                minimum: 0.0
+                nullable: true
+                type: integer
               matchedPods:
                 description: Pods that the selector matches.
+                format: uint32
+                minimum: 0.0
+                nullable: true
+                type: integer
+              notReadyPods:
+                description: Matched pods that run but are not Ready.
                 format: uint32
                 minimum: 0.0
                 nullable: true
@@ -380,6 +435,18 @@ spec:
                 type: integer
               restartingPods:
                 description: Matched pods with a container in CrashLoop or Restarting.
+                format: uint32
+                minimum: 0.0
+                nullable: true
+                type: integer
+              terminatingPods:
+                description: Matched pods that are stuck Terminating.
+                format: uint32
+                minimum: 0.0
+                nullable: true
+                type: integer
+              unreachableServices:
+                description: Services whose pods it would match, and that lead to none that works.
                 format: uint32
                 minimum: 0.0
                 nullable: true

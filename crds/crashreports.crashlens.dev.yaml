@@ -193,7 +193,7 @@ spec:
                     description: One line that names the specifics.
                     type: string
                   symptom:
-                    description: "How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending or Waiting."
+                    description: "How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending, Waiting, NotReady, Terminating or Unreachable."
                     nullable: true
                     type: string
                   target:

@@ -53,6 +53,9 @@ fn the_reasons_page_is_current() {
         (Group::Storage, "Storage"),
         (Group::Image, "Images"),
         (Group::Starting, "Starting"),
+        (Group::Readiness, "Not Ready"),
+        (Group::Deletion, "Terminating"),
+        (Group::Service, "Services"),
     ] {
         writeln!(page, "\n## {title}").unwrap();
         for reason in Reason::BUILT_IN

@@ -18,6 +18,9 @@ pub enum Symptom {
     Crashed,
     Pending,
     Waiting,
+    NotReady,
+    Terminating,
+    Unreachable,
 }
 
 impl Symptom {
@@ -29,6 +32,9 @@ impl Symptom {
             Self::Crashed => "Crashed",
             Self::Pending => "Pending",
             Self::Waiting => "Waiting",
+            Self::NotReady => "NotReady",
+            Self::Terminating => "Terminating",
+            Self::Unreachable => "Unreachable",
         }
     }
 
@@ -59,7 +65,10 @@ impl Symptom {
             Self::CrashLoop => 50,
             Self::Restarting => 40,
             Self::Crashed => 30,
+            Self::NotReady => 25,
             Self::Pending => 20,
+            Self::Unreachable => 18,
+            Self::Terminating => 15,
             Self::Waiting => 10,
         }
     }
@@ -111,7 +120,7 @@ impl Target {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
-    /// How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending or Waiting.
+    /// How the trouble shows: Disrupted, CrashLoop, Restarting, Crashed, Pending, Waiting, NotReady, Terminating or Unreachable.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(deserialize_with = "known_symptom")]
     #[schemars(with = "Option<String>")]
@@ -167,6 +176,9 @@ pub struct Finding {
     /// Whether the container that crashed is running now.
     #[serde(skip)]
     pub runs_again: bool,
+    /// For a workload whose pods can't be created: how many it lacks.
+    #[serde(skip)]
+    pub missing_pods: u32,
 }
 
 impl Finding {
@@ -192,6 +204,7 @@ impl Finding {
             summary_without_log: None,
             is_ignored: false,
             runs_again: false,
+            missing_pods: 0,
         }
     }
 

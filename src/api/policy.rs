@@ -33,6 +33,7 @@ pub const RUNBOOK_SHAPE: &str = "^https?://[!-~]+$";
     printcolumn = r#"{"name": "Matched", "type": "integer", "jsonPath": ".status.matchedPods"}"#,
     printcolumn = r#"{"name": "Restarting", "type": "integer", "jsonPath": ".status.restartingPods"}"#,
     printcolumn = r#"{"name": "Pending", "type": "integer", "jsonPath": ".status.pendingPods"}"#,
+    printcolumn = r#"{"name": "Not Ready", "type": "integer", "jsonPath": ".status.notReadyPods"}"#,
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#,
     printcolumn = r#"{"name": "Message", "type": "string", "priority": 1, "jsonPath": ".status.conditions[?(@.type==\"Ready\")].message"}"#
 )]
@@ -47,6 +48,10 @@ pub struct CrashPolicySpec {
     pub restarts: Restarts,
     /// When a pod counts as stuck.
     pub pending: Pending,
+    /// When a pod that runs counts as not ready, and a Service as unreachable.
+    pub readiness: Readiness,
+    /// When a pod that is being deleted counts as stuck.
+    pub terminating: Terminating,
     /// Access to container logs.
     pub logs: Logs,
     /// What is written, and for how long it is kept.
@@ -102,6 +107,32 @@ impl Default for Pending {
             // Cluster Autoscaler's --max-node-provision-time.
             scale_up_timeout: "15m".into(),
         }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Readiness {
+    /// How long a pod may be unready past its probes' own start budget, or a Service lead nowhere.
+    pub after: DurationText<0>,
+}
+
+impl Default for Readiness {
+    fn default() -> Self {
+        Self { after: "5m".into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Terminating {
+    /// How long a pod may stay past its grace period.
+    pub after: DurationText<0>,
+}
+
+impl Default for Terminating {
+    fn default() -> Self {
+        Self { after: "5m".into() }
     }
 }
 
@@ -199,6 +230,10 @@ pub struct Ignore {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 63), regex(pattern = REASON_SHAPE))]
     pub reason: Option<String>,
+    /// The symptom to ignore, such as NotReady for a standby. Omitted, it matches every symptom.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 63), regex(pattern = REASON_SHAPE))]
+    pub symptom: Option<String>,
     /// The container to ignore. Omitted, it matches every container and the pod as a whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 63))]
@@ -225,6 +260,14 @@ pub struct CrashPolicyStatus {
     pub restarting_pods: Option<u32>,
     /// Matched pods that are stuck Pending.
     pub pending_pods: Option<u32>,
+    /// Matched pods that run but are not Ready.
+    pub not_ready_pods: Option<u32>,
+    /// Matched pods that are stuck Terminating.
+    pub terminating_pods: Option<u32>,
+    /// Workloads whose pods it would match, and that can't create them or whose Job failed.
+    pub failing_workloads: Option<u32>,
+    /// Services whose pods it would match, and that lead to none that works.
+    pub unreachable_services: Option<u32>,
     /// The install of crashlens that wrote this status.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub writer: Option<String>,

@@ -15,6 +15,9 @@ pub enum Group {
     Storage,
     Image,
     Starting,
+    Readiness,
+    Deletion,
+    Service,
 }
 
 macro_rules! reasons {
@@ -67,7 +70,10 @@ reasons! {
     Image: ImageNotFound, ImagePullDenied, RegistryUnreachable, RegistryRateLimited,
         InvalidImageName, ImagePullFailed;
     Starting: MissingConfigSource, SecurityContextRejected, SandboxFailed, ContainerCreateFailed,
-        PodCreationRejected;
+        PodCreationRejected, ScheduleMissed;
+    Readiness: ProbeMisconfigured, ReadinessProbeFailed, ReadinessGatePending, InitContainerStuck;
+    Deletion: FinalizerPending, VolumeUnmountFailed, KillFailed;
+    Service: ServiceSelectorMismatch, ServicePortMismatch, ServiceNotFound, ScaledToZero;
 }
 
 impl Reason {

@@ -150,6 +150,7 @@ impl<'a> Leader<'a> {
                 let states = &self.objects;
                 let objects = ObjectReconciler {
                     states,
+                    queue,
                     cache,
                     findings,
                     writer,

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ObjectReference;
 use parking_lot::{Mutex, RwLock};
 
-use super::queue::Outcome;
+use super::queue::{Outcome, Queue};
 use crate::{
     cache::{Cache, ObjectKey},
     diagnose::checks::{CHECKS, CheckInputs, KindCheck},
@@ -86,16 +86,24 @@ pub struct ObjectReconciler<'a> {
     pub cache: &'a RwLock<Cache>,
     pub findings: &'a RwLock<FindingStore>,
     pub writer: &'a Writer,
+    pub queue: &'a Queue,
 }
 
 impl ObjectReconciler<'_> {
     pub async fn reconcile(&self, key: &ObjectKey) -> Outcome {
         let mut state = self.states.lock().remove(key);
-        let Some(plan) = self.plan(&mut state, key) else {
+        let plan = self.plan(&mut state, key);
+        let has_findings = plan
+            .as_ref()
+            .is_some_and(|it| !it.findings.findings.is_empty());
+        if has_findings == self.findings.read().of(key).is_empty() {
+            self.queue.push_policy_status(&key.namespace);
+        }
+        let Some(plan) = plan else {
             self.findings.write().remove(key);
             return Ok(None);
         };
-        let state = state.filter(|_| !plan.findings.findings.is_empty());
+        let state = state.filter(|_| has_findings);
         self.findings.write().set(key, plan.findings);
         let mut outcome = Ok(plan.recheck_at);
         let Some(mut state) = state else {

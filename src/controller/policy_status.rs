@@ -6,7 +6,7 @@ use parking_lot::RwLock;
 use super::queue::Outcome;
 use crate::{
     api::{Selector, Symptom},
-    cache::Cache,
+    cache::{CONTROLLER_KINDS, Cache},
     findings::FindingStore,
     model::earliest,
     sinks::{
@@ -38,9 +38,17 @@ fn count_pods(
         counts.matched += u32::from(!pod.is_terminating && selector.matches(&pod.labels));
     }
     let objects = findings.in_namespace(namespace);
-    for (_, pod) in objects.filter(|(key, it)| key.is_pod() && selector.matches(&it.labels)) {
-        counts.restarting += u32::from(pod.shows(Symptom::is_repeated));
-        counts.pending += u32::from(pod.shows(|symptom| symptom == Symptom::Pending));
+    for (key, object) in objects.filter(|(_, it)| selector.matches(&it.labels)) {
+        let shows = |symptom| u32::from(object.shows(|shown| shown == symptom));
+        if key.is_pod() {
+            counts.restarting += u32::from(object.shows(Symptom::is_repeated));
+            counts.pending += shows(Symptom::Pending);
+            counts.not_ready += shows(Symptom::NotReady);
+            counts.terminating += shows(Symptom::Terminating);
+        } else {
+            counts.workloads += u32::from(CONTROLLER_KINDS.contains(&key.kind));
+            counts.services += shows(Symptom::Unreachable);
+        }
     }
     counts
 }

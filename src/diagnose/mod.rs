@@ -4,6 +4,7 @@ pub mod checks;
 mod claim;
 pub mod crash;
 mod creation;
+mod guides;
 pub mod pending;
 pub mod stored;
 mod view;
@@ -81,4 +82,5 @@ pub fn guides() -> impl Iterator<Item = &'static Guide> {
         .iter()
         .chain(crash::GUIDES)
         .chain(pending::GUIDES)
+        .chain(guides::GUIDES)
 }

@@ -33,7 +33,7 @@ impl Cause<'_> {
     /// a cause across workloads when they are told the same thing.
     fn explains(&self, other: &Member<'_>) -> bool {
         let finding = other.finding;
-        let is_stuck = finding.symptom.is_some_and(Symptom::is_before_start);
+        let is_stuck = finding.symptom.is_some_and(|it| !it.is_an_ending());
         let is_same_story = self.finding.summary == finding.summary
             || finding.claim.is_some() && self.finding.claim == finding.claim;
         let is_replica = |member: &Member<'_>| {

@@ -24,6 +24,10 @@ fn exposition(workloads: usize) -> String {
         (Symptom::Pending, Reason::PvcUnbound),
         (Symptom::Waiting, Reason::SchedulingGated),
         (Symptom::Disrupted, Reason::Evicted),
+        (Symptom::Crashed, Reason::DiskFull),
+        (Symptom::NotReady, Reason::DiskFull),
+        (Symptom::Terminating, Reason::KillFailed),
+        (Symptom::Unreachable, Reason::ServicePortMismatch),
     ]
     .map(|(symptom, reason)| Finding {
         symptom: Some(symptom),
@@ -34,6 +38,7 @@ fn exposition(workloads: usize) -> String {
         let workload = Workload::new("Job", &name);
         for (kind, findings) in [
             ("Pod", &findings[..]),
+            ("Job", &findings[..]),
             ("PersistentVolumeClaim", &findings[1..2]),
         ] {
             let object = ObjectFindings {

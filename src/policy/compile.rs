@@ -74,6 +74,16 @@ impl Compiled {
             ),
             explains_past_crashes: false,
             pending_after: check.time("pending.after", &pending.after, usual.pending.after),
+            readiness_after: check.time(
+                "readiness.after",
+                &spec.readiness.after,
+                usual.readiness.after,
+            ),
+            terminating_after: check.time(
+                "terminating.after",
+                &spec.terminating.after,
+                usual.terminating.after,
+            ),
             scale_up_timeout: check.time(
                 "pending.scaleUpTimeout",
                 &pending.scale_up_timeout,
@@ -185,7 +195,14 @@ fn ignore(ignore: &spec::Ignore) -> Result<Ignore, Complaint> {
                 "must be an RFC 3339 time, such as 2030-01-31T09:00:00Z".to_owned(),
             )
         })?;
+    let symptom = (ignore
+        .symptom
+        .as_deref()
+        .map(|name| serde_json::from_value(name.into()))
+        .transpose())
+    .map_err(|_| (".symptom", "must be a symptom, such as NotReady".to_owned()))?;
     Ok(Ignore {
+        symptom,
         reason: ignore.reason.as_deref().map(Into::into),
         container: ignore.container.clone(),
         until,

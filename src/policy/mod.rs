@@ -10,7 +10,7 @@ pub use compile::Compiled;
 pub use set::{PolicySet, StoredPolicy};
 
 use crate::{
-    api::{CrashPolicySpec, EvidenceLevel, Finding, MAX_EVIDENCE_BYTES, Reason},
+    api::{CrashPolicySpec, EvidenceLevel, Finding, MAX_EVIDENCE_BYTES, Reason, Symptom},
     logs::{self, Redactor},
 };
 
@@ -23,6 +23,8 @@ pub struct Policy {
     /// Whether a crash is explained however long the container has been up since.
     pub explains_past_crashes: bool,
     pub pending_after: SignedDuration,
+    pub readiness_after: SignedDuration,
+    pub terminating_after: SignedDuration,
     pub scale_up_timeout: SignedDuration,
     pub read_logs: bool,
     pub writes: Writes,
@@ -53,6 +55,7 @@ struct ContainerRule {
 
 #[derive(Clone, Debug)]
 struct Ignore {
+    symptom: Option<Symptom>,
     reason: Option<Reason>,
     container: Option<String>,
     until: Option<Timestamp>,
@@ -69,6 +72,8 @@ impl Policy {
     pub fn on_demand(self) -> Self {
         Self {
             pending_after: SignedDuration::ZERO,
+            readiness_after: SignedDuration::ZERO,
+            terminating_after: SignedDuration::from_secs(30),
             explains_past_crashes: true,
             ..self
         }
@@ -156,6 +161,7 @@ impl Policy {
                     .reason
                     .as_ref()
                     .is_none_or(|reason| *reason == finding.reason)
+                && (ignore.symptom.is_none() || ignore.symptom == finding.symptom)
                 && (ignore.container.is_none() || ignore.container == finding.container)
         })
     }

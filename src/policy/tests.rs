@@ -147,3 +147,17 @@ fn an_ignore_entry_matches_its_fields_until_it_expires() {
         (Some(expiry), None)
     );
 }
+
+#[test]
+fn a_symptom_can_be_ignored_and_a_mistyped_one_ignores_nothing() {
+    let compiled = compiled(json!({"ignore": [{"symptom": "NotReady"}, {"symptom": "Crashloop"}]}));
+    let ignores = |symptom| {
+        let finding = Finding::new(Reason::AuthFailed, String::new(), "", String::new());
+        let symptom = Some(symptom);
+        compiled
+            .policy
+            .ignores(&Finding { symptom, ..finding }, Timestamp::UNIX_EPOCH)
+    };
+    assert!(ignores(Symptom::NotReady) && !ignores(Symptom::CrashLoop));
+    assert_eq!(compiled.problems[0].field, "ignore[1].symptom");
+}

@@ -124,7 +124,7 @@ impl EventState {
                 continue;
             };
             let (identity, symptom) = (identity(finding), finding.symptom);
-            let lasts = symptom.is_some_and(Symptom::is_before_start);
+            let lasts = symptom.is_some_and(|it| !it.is_an_ending());
             let Some(series) = self.series(event_name(&about, &identity), lasts, at, now) else {
                 continue;
             };

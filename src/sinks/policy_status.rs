@@ -16,6 +16,10 @@ pub struct PodCounts {
     pub matched: u32,
     pub restarting: u32,
     pub pending: u32,
+    pub not_ready: u32,
+    pub terminating: u32,
+    pub workloads: u32,
+    pub services: u32,
 }
 
 /// It keeps the writer, which alone is no reason to write.
@@ -47,6 +51,10 @@ pub fn wanted(entry: &StoredPolicy, counts: PodCounts, now: Timestamp) -> CrashP
         matched_pods: Some(counts.matched),
         restarting_pods: Some(counts.restarting),
         pending_pods: Some(counts.pending),
+        not_ready_pods: Some(counts.not_ready),
+        terminating_pods: Some(counts.terminating),
+        failing_workloads: Some(counts.workloads),
+        unreachable_services: Some(counts.services),
         writer: entry.status.writer.clone(),
     }
 }

@@ -38,6 +38,7 @@ fn an_empty_spec_gets_the_documented_defaults() {
             "selector": {}, "priority": 0,
             "restarts": {"threshold": 3, "window": "24h", "recoverAfter": "10m"},
             "pending": {"after": "2m", "scaleUpTimeout": "15m"},
+            "readiness": {"after": "5m"}, "terminating": {"after": "5m"},
             "logs": {"read": true},
             "report": {
                 "annotations": true, "events": true, "crashReports": true,

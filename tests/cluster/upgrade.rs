@@ -57,10 +57,10 @@ fn stored_policies_and_reports_stay_whole_and_old_leaks_are_scrubbed() {
         let workload = text(&old["status"]["workload"]["name"]);
         let may_differ: &[_] = match (text(&old["kind"]), workload) {
             ("CrashPolicy", _) => {
-                assert_eq!(
-                    ns.get(&format!("crashpolicies/{name}"))["spec"],
-                    old["spec"]
-                );
+                let new = ns.get(&format!("crashpolicies/{name}"));
+                for (field, value) in old["spec"].as_object().unwrap() {
+                    assert_eq!(new["spec"][field], *value);
+                }
                 continue;
             }
             ("CrashReport", "mailer" | "licensed" | "hungry" | "probe") => {

@@ -120,6 +120,9 @@ impl Page {
             Symptom::Crashed => format!("{pods} crashed{past}"),
             Symptom::Pending => format!("{pods} Pending{lasting}"),
             Symptom::Waiting => format!("{pods} waiting by design{lasting}"),
+            Symptom::NotReady => format!("{pods} not Ready{lasting}"),
+            Symptom::Terminating => format!("{pods} Terminating{lasting}"),
+            Symptom::Unreachable => format!("unreachable{lasting}"),
         };
         let style = self.style(cause);
         let doubt = match finding.confidence {

@@ -1,8 +1,9 @@
 //! A finding in the making, and the one place where its text is redacted and bounded.
 
-use super::{GUIDES, words::abridge};
+use super::words::abridge;
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Reason, Target},
+    diagnose::guides,
     logs,
     policy::Policy,
 };
@@ -16,10 +17,7 @@ pub struct Draft(Finding);
 impl Draft {
     /// `traits` tell faults of one reason apart. They must not drift or vary by replica.
     pub fn new(reason: Reason, summary: impl Into<String>, traits: &[&str]) -> Self {
-        let guide = GUIDES
-            .iter()
-            .chain(logs::GUIDES)
-            .find(|guide| guide.reason == reason);
+        let guide = guides().find(|guide| guide.reason == reason);
         let fingerprint = logs::fingerprint(&[&[reason.as_str()], traits].concat());
         let advice = guide.map_or("", |guide| guide.advice);
         Self(Finding::new(reason, summary.into(), advice, fingerprint))

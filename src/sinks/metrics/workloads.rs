@@ -29,6 +29,11 @@ enum Family {
     LastCrash,
     Disruptions,
     Claims,
+    NotReady,
+    Terminating,
+    NotCreated,
+    JobsFailed,
+    Services,
 }
 
 #[rustfmt::skip]
@@ -41,6 +46,11 @@ const FAMILIES: &[(Family, &str, &str)] = &[
     (Family::LastCrash, "crashlens_last_crash_timestamp_seconds", "When the latest crash happened."),
     (Family::Disruptions, "crashlens_pod_disruptions_total", "Pods that the kubelet evicted or that lost their node."),
     (Family::Claims, "crashlens_pvc_stuck", "Claims that are unbound, lost, or failing to attach or mount."),
+    (Family::NotReady, "crashlens_pods_not_ready", "Pods that run but are not Ready."),
+    (Family::Terminating, "crashlens_pods_stuck_terminating", "Pods that are still there past their grace period."),
+    (Family::NotCreated, "crashlens_pods_not_created", "Pods that a workload wants and that don't get created."),
+    (Family::JobsFailed, "crashlens_jobs_failed", "Jobs that have failed, and that no later run has made up for."),
+    (Family::Services, "crashlens_service_unreachable", "1 while a Service leads to no working pod, by its own fault."),
 ];
 
 pub struct WorkloadCollector {
@@ -123,7 +133,8 @@ impl Series {
             reason,
             ignored,
         } = &self.labels;
-        let is_claim = self.family == Family::Claims;
+        let name_if = |family| (self.family == family).then_some(&*workload.name);
+        let is_workloads = ![Family::Claims, Family::Services].contains(&self.family);
         // By name. Prometheus treats an absent label as empty, so `ignored!="true"` selects the rest.
         let labels = [
             (
@@ -132,11 +143,12 @@ impl Series {
             ),
             ("ignored", ignored.then_some("true")),
             ("namespace", Some(namespace)),
-            ("persistentvolumeclaim", is_claim.then_some(&*workload.name)),
+            ("persistentvolumeclaim", name_if(Family::Claims)),
             ("reason", Some(reason.as_str())),
+            ("service", name_if(Family::Services)),
             ("symptom", self.symptom.map(Symptom::as_str)),
-            ("workload", (!is_claim).then_some(&*workload.name)),
-            ("workload_kind", (!is_claim).then_some(&*workload.kind)),
+            ("workload", is_workloads.then_some(&*workload.name)),
+            ("workload_kind", is_workloads.then_some(&*workload.kind)),
         ];
         let mut pairs = Vec::with_capacity(labels.iter().filter(|it| it.1.is_some()).count());
         for (name, value) in labels
@@ -189,8 +201,8 @@ impl Samples {
             objects.partition(|it| it.0.kind == Claim::KIND);
         // Past the cap, the older faults keep their series.
         others.sort_by_key(|(_, object)| object.findings.first().map(|it| it.since));
-        for (_, object) in others {
-            samples.add_findings(object);
+        for (key, object) in others {
+            samples.add_findings(key.is_pod(), object);
         }
         let claims = claims
             .iter()
@@ -205,9 +217,14 @@ impl Samples {
         samples
     }
 
-    fn add_findings(&mut self, object: &ObjectFindings) {
+    fn add_findings(&mut self, is_pod: bool, object: &ObjectFindings) {
         for (position, finding) in object.findings.iter().enumerate() {
             let family = match finding.symptom {
+                Some(Symptom::Pending) if !is_pod => Family::NotCreated,
+                Some(Symptom::Crashed) if !is_pod => Family::JobsFailed,
+                Some(Symptom::Unreachable) => Family::Services,
+                Some(Symptom::NotReady) => Family::NotReady,
+                Some(Symptom::Terminating) => Family::Terminating,
                 Some(Symptom::Pending) => Family::Stuck,
                 Some(Symptom::Waiting) => Family::Waiting,
                 Some(Symptom::CrashLoop | Symptom::Restarting) => Family::Restarting,
@@ -222,9 +239,10 @@ impl Samples {
             let is_alike =
                 |it: &Finding| (&it.reason, it.symptom) == (&finding.reason, finding.symptom);
             if !object.findings.iter().take(position).any(is_alike) {
-                self.add(family, &labels, None, 1.0);
+                self.add(family, &labels, None, finding.missing_pods.max(1).into());
             }
-            if let Some(since) = finding.since {
+            let is_pending = matches!(family, Family::Stuck | Family::Waiting);
+            if let Some(since) = finding.since.filter(|_| is_pending) {
                 self.add(
                     Family::PendingSince,
                     &labels,

@@ -37,7 +37,9 @@ pub fn cluster_dir() -> PathBuf {
 /// Polls until `probe` gives a value.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let patience = std::env::var("CRASHLENS_PATIENCE").ok();
+    let deadline =
+        Instant::now() + patience.map_or(PATIENCE, |it| Duration::from_secs(it.parse().unwrap()));
     loop {
         if let Some(value) = probe() {
             return value;
