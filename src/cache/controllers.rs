@@ -25,6 +25,8 @@ pub const CONTROLLER_KINDS: [&str; 7] = [
 pub struct ControllerRecord {
     pub workload: Workload,
     pub pod_labels: Labels,
+    /// How many pods it wants. `None` for Jobs and CronJobs, and where a dump doesn't say.
+    pub desired: Option<u32>,
     /// Kept only while it may have fewer pods than it wants.
     pub detail: Option<Box<Controller>>,
 }
@@ -54,7 +56,6 @@ where
     K: Clone + std::fmt::Debug + Send + Sync + 'static,
 {
     const KIND: &'static str = K::KIND;
-    const IS_WATCHED: bool = matches!(K::KIND.as_bytes(), b"ReplicaSet" | b"Job");
 
     fn apply(self, cache: &mut Cache, _: &mut Vec<Change>) {
         let controller = self.controller;
@@ -67,6 +68,7 @@ where
                 kind => Workload::new(kind, name),
             },
             pod_labels: controller.pod_labels(),
+            desired: controller.desired(),
             detail: (controller.lacks_pods()).then(|| Box::new(controller.clone())),
         };
         let table = cache.controllers.entry(K::KIND).or_default();

@@ -18,7 +18,6 @@ pub trait Kind:
     const KIND: &'static str;
     /// Whether the operator can do nothing without it.
     const IS_ESSENTIAL: bool = false;
-    const IS_WATCHED: bool = true;
     /// Whether every query lists it. Others are listed when a diagnosis needs them.
     const IS_LISTED: bool = true;
 

@@ -34,7 +34,6 @@ struct Watches<'a> {
 impl KindVisitor for Watches<'_> {
     fn visit<K: Kind>(&mut self, _: Option<&Check>) {
         let (scopes, fields) = match K::Scope::IS_NAMESPACED {
-            _ if !K::IS_WATCHED => return,
             true => (&self.replica.scopes[..], K::watched_fields(self.excluded)),
             false => (&[None][..], Vec::new()),
         };

@@ -92,6 +92,10 @@ impl Controller {
             .unwrap_or_default()
     }
 
+    pub fn desired(&self) -> Option<u32> {
+        self.spec.replicas.or(self.status.desired_number_scheduled)
+    }
+
     /// Whether it may have fewer pods than it wants.
     pub fn lacks_pods(&self) -> bool {
         match (self.spec.replicas, self.status.desired_number_scheduled) {
