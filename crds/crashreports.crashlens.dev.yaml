@@ -203,7 +203,7 @@ spec:
                       kind:
                         description: >-
                           Endpoint, Port, Path, Variable, Flag, Module, Image, User, Permission,
-                          APIResource, or a Kubernetes kind.
+                          APIResource, Finalizer, or a Kubernetes kind.
                         type: string
                       name:
                         description: Such as postgres:5432. An ellipsis stands for a part that looked generated.

@@ -7,3 +7,7 @@ metadata:
 spec:
   pending:
     after: 10s # The default of 2m leaves room for slow image pulls and new nodes.
+  readiness:
+    after: 10s # The defaults are 5m.
+  terminating:
+    after: 10s

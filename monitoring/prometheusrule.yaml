@@ -101,6 +101,81 @@ spec:
             description: "For its Events: kubectl describe pvc -n {{ $labels.namespace }} {{ $labels.persistentvolumeclaim }}"
             runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
 
+        - alert: CrashlensNotReady
+          expr: |
+            topk by (namespace, workload_kind, workload) (1,
+              max by (namespace, workload_kind, workload, reason) (
+                max_over_time(crashlens_pods_not_ready{ignored!="true"}[5m])
+              )
+            )
+          for: 10m
+          labels: {severity: warning, reason: ""}
+          annotations:
+            reason: "{{ $labels.reason }}"
+            summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} has {{ $value }} not Ready: {{ $labels.reason }}"
+            description: "For the evidence and advice: kubectl crashlens explain -n {{ $labels.namespace }}"
+            runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
+
+        - alert: CrashlensPodsNotCreated
+          expr: |
+            topk by (namespace, workload_kind, workload) (1,
+              max by (namespace, workload_kind, workload, reason) (
+                max_over_time(crashlens_pods_not_created{ignored!="true"}[5m])
+              )
+            )
+          for: 10m
+          labels: {severity: warning, reason: ""}
+          annotations:
+            reason: "{{ $labels.reason }}"
+            summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} lacks {{ $value }} of its pods: {{ $labels.reason }}"
+            description: "For the evidence and advice: kubectl crashlens explain -n {{ $labels.namespace }}"
+            runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
+
+        - alert: CrashlensJobFailed
+          expr: |
+            topk by (namespace, workload_kind, workload) (1,
+              max by (namespace, workload_kind, workload, reason) (
+                max_over_time(crashlens_jobs_failed{ignored!="true"}[5m])
+              )
+            )
+          for: 10m
+          labels: {severity: warning, reason: ""}
+          annotations:
+            reason: "{{ $labels.reason }}"
+            summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} has failed: {{ $labels.reason }}"
+            description: "For the evidence and advice: kubectl crashlens explain -n {{ $labels.namespace }}"
+            runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
+
+        - alert: CrashlensStuckTerminating
+          expr: |
+            topk by (namespace, workload_kind, workload) (1,
+              max by (namespace, workload_kind, workload, reason) (
+                max_over_time(crashlens_pods_stuck_terminating{ignored!="true"}[5m])
+              )
+            )
+          for: 10m
+          labels: {severity: info, reason: ""}
+          annotations:
+            reason: "{{ $labels.reason }}"
+            summary: "{{ $labels.workload_kind }} {{ $labels.namespace }}/{{ $labels.workload }} has {{ $value }} stuck Terminating: {{ $labels.reason }}"
+            description: "For the evidence and advice: kubectl crashlens explain -n {{ $labels.namespace }}"
+            runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
+
+        - alert: CrashlensServiceUnreachable
+          expr: |
+            topk by (namespace, service) (1,
+              max by (namespace, service, reason) (
+                max_over_time(crashlens_service_unreachable{ignored!="true"}[5m])
+              )
+            )
+          for: 10m
+          labels: {severity: warning, reason: ""}
+          annotations:
+            reason: "{{ $labels.reason }}"
+            summary: "Service {{ $labels.namespace }}/{{ $labels.service }} leads to no working pod: {{ $labels.reason }}"
+            description: "For the evidence and advice: kubectl crashlens explain -n {{ $labels.namespace }}"
+            runbook_url: "docs/reasons.md#{{ $labels.reason | toLower }}"
+
     - name: crashlens-operator
       rules:
         - alert: CrashlensDown

@@ -261,3 +261,103 @@ tests:
       - expr: count_over_time(ALERTS{alertname="CrashlensCannotWrite", alertstate="firing"}[1h])
         eval_time: 40m
         exp_samples: []
+
+  - name: the other ways to fail fire once they last, through a change of leader, unless ignored
+    interval: 1m
+    input_series:
+      - series: crashlens_pods_not_ready{instance="a", namespace="shop", workload_kind="Deployment", workload="api", reason="AuthFailed"}
+        values: 2x5 stale
+      - series: crashlens_pods_not_ready{instance="b", namespace="shop", workload_kind="Deployment", workload="api", reason="AuthFailed"}
+        values: _x8 2x10 stale
+      - series: crashlens_pods_not_ready{instance="a", namespace="brief", workload_kind="Deployment", workload="api", reason="AuthFailed"}
+        values: 1x2 stale
+      - series: crashlens_pods_not_ready{instance="a", namespace="muted", workload_kind="Deployment", workload="api", reason="AuthFailed", ignored="true"}
+        values: 1x30
+      - series: crashlens_pods_not_created{instance="a", namespace="shop", workload_kind="Deployment", workload="api", reason="PodCreationRejected"}
+        values: 2x5 stale
+      - series: crashlens_pods_not_created{instance="b", namespace="shop", workload_kind="Deployment", workload="api", reason="PodCreationRejected"}
+        values: _x8 2x10 stale
+      - series: crashlens_pods_not_created{instance="a", namespace="brief", workload_kind="Deployment", workload="api", reason="PodCreationRejected"}
+        values: 1x2 stale
+      - series: crashlens_pods_not_created{instance="a", namespace="muted", workload_kind="Deployment", workload="api", reason="PodCreationRejected", ignored="true"}
+        values: 1x30
+      - series: crashlens_jobs_failed{instance="a", namespace="shop", workload_kind="Deployment", workload="api", reason="DeadlineExceeded"}
+        values: 2x5 stale
+      - series: crashlens_jobs_failed{instance="b", namespace="shop", workload_kind="Deployment", workload="api", reason="DeadlineExceeded"}
+        values: _x8 2x10 stale
+      - series: crashlens_jobs_failed{instance="a", namespace="brief", workload_kind="Deployment", workload="api", reason="DeadlineExceeded"}
+        values: 1x2 stale
+      - series: crashlens_jobs_failed{instance="a", namespace="muted", workload_kind="Deployment", workload="api", reason="DeadlineExceeded", ignored="true"}
+        values: 1x30
+      - series: crashlens_pods_stuck_terminating{instance="a", namespace="shop", workload_kind="Deployment", workload="api", reason="FinalizerPending"}
+        values: 2x5 stale
+      - series: crashlens_pods_stuck_terminating{instance="b", namespace="shop", workload_kind="Deployment", workload="api", reason="FinalizerPending"}
+        values: _x8 2x10 stale
+      - series: crashlens_pods_stuck_terminating{instance="a", namespace="brief", workload_kind="Deployment", workload="api", reason="FinalizerPending"}
+        values: 1x2 stale
+      - series: crashlens_pods_stuck_terminating{instance="a", namespace="muted", workload_kind="Deployment", workload="api", reason="FinalizerPending", ignored="true"}
+        values: 1x30
+      - series: crashlens_service_unreachable{instance="a", namespace="shop", service="api", reason="ServiceSelectorMismatch"}
+        values: 2x5 stale
+      - series: crashlens_service_unreachable{instance="b", namespace="shop", service="api", reason="ServiceSelectorMismatch"}
+        values: _x8 2x10 stale
+      - series: crashlens_service_unreachable{instance="a", namespace="brief", service="api", reason="ServiceSelectorMismatch"}
+        values: 1x2 stale
+      - series: crashlens_service_unreachable{instance="a", namespace="muted", service="api", reason="ServiceSelectorMismatch", ignored="true"}
+        values: 1x30
+    alert_rule_test:
+      - {alertname: CrashlensNotReady, eval_time: 9m}
+      - alertname: CrashlensNotReady
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_kind: Deployment, workload: api}
+            exp_annotations:
+              reason: AuthFailed
+              summary: "Deployment shop/api has 2 not Ready: AuthFailed"
+              description: *explain
+              runbook_url: "docs/reasons.md#authfailed"
+      - {alertname: CrashlensNotReady, eval_time: 25m}
+      - {alertname: CrashlensPodsNotCreated, eval_time: 9m}
+      - alertname: CrashlensPodsNotCreated
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_kind: Deployment, workload: api}
+            exp_annotations:
+              reason: PodCreationRejected
+              summary: "Deployment shop/api lacks 2 of its pods: PodCreationRejected"
+              description: *explain
+              runbook_url: "docs/reasons.md#podcreationrejected"
+      - {alertname: CrashlensPodsNotCreated, eval_time: 25m}
+      - {alertname: CrashlensJobFailed, eval_time: 9m}
+      - alertname: CrashlensJobFailed
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_kind: Deployment, workload: api}
+            exp_annotations:
+              reason: DeadlineExceeded
+              summary: "Deployment shop/api has failed: DeadlineExceeded"
+              description: *explain
+              runbook_url: "docs/reasons.md#deadlineexceeded"
+      - {alertname: CrashlensJobFailed, eval_time: 25m}
+      - {alertname: CrashlensStuckTerminating, eval_time: 9m}
+      - alertname: CrashlensStuckTerminating
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: shop, workload_kind: Deployment, workload: api}
+            exp_annotations:
+              reason: FinalizerPending
+              summary: "Deployment shop/api has 2 stuck Terminating: FinalizerPending"
+              description: *explain
+              runbook_url: "docs/reasons.md#finalizerpending"
+      - {alertname: CrashlensStuckTerminating, eval_time: 25m}
+      - {alertname: CrashlensServiceUnreachable, eval_time: 9m}
+      - alertname: CrashlensServiceUnreachable
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, service: api}
+            exp_annotations:
+              reason: ServiceSelectorMismatch
+              summary: "Service shop/api leads to no working pod: ServiceSelectorMismatch"
+              description: *explain
+              runbook_url: "docs/reasons.md#serviceselectormismatch"
+      - {alertname: CrashlensServiceUnreachable, eval_time: 25m}

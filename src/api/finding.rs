@@ -101,7 +101,7 @@ pub struct Frame {
 /// What a fault is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Target {
-    /// Endpoint, Port, Path, Variable, Flag, Module, Image, User, Permission, APIResource, or a Kubernetes kind.
+    /// Endpoint, Port, Path, Variable, Flag, Module, Image, User, Permission, APIResource, Finalizer, or a Kubernetes kind.
     pub kind: String,
     /// Such as postgres:5432. An ellipsis stands for a part that looked generated.
     pub name: String,

@@ -165,8 +165,9 @@ impl Pods {
     /// The pod's past, if it shows no finding and is too old to give one.
     pub fn compactable(&self, pod: &Pod) -> Option<RestartBaseline> {
         let past = RestartBaseline::of(pod);
-        let is_over =
-            pod.annotations().is_empty() && self.compacted.is_over(pod.namespace(), &past);
+        let is_over = pod.annotations().is_empty()
+            && pod.metadata.deletion_timestamp.is_none()
+            && self.compacted.is_over(pod.namespace(), &past);
         is_over.then_some(past)
     }
 
@@ -335,7 +336,7 @@ fn claims_of(pod: &Pod) -> impl Iterator<Item = Name> {
 
 /// Whether any policy could give the pod a finding, or it still shows one.
 fn may_be_in_trouble(pod: &Pod) -> bool {
-    if pod.may_have_lost_its_node() {
+    if pod.may_have_lost_its_node() || pod.metadata.deletion_timestamp.is_some() {
         return true;
     }
     let is_waiting = pod

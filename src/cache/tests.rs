@@ -121,10 +121,10 @@ fn a_pod_that_comes_or_goes_wakes_only_those_that_wait_for_it_to_end() {
     let mut placed = pod("tenant", "Running", json!({"nodeName": "a"}));
     assert_eq!(wakes::<Pod>(cache, placed.clone()), NONE);
     placed["metadata"]["deletionTimestamp"] = "2026-03-14T12:00:00Z".into();
-    assert_eq!(wakes::<Pod>(cache, placed.clone()), ["nominee"]);
-    assert_eq!(wakes::<Pod>(cache, placed.clone()), NONE);
+    assert_eq!(wakes::<Pod>(cache, placed.clone()), ["nominee", "tenant"]);
+    assert_eq!(wakes::<Pod>(cache, placed.clone()), ["tenant"]);
     placed["status"]["phase"] = "Failed".into();
-    assert_eq!(wakes::<Pod>(cache, placed), ["nominee"]);
+    assert_eq!(wakes::<Pod>(cache, placed), ["nominee", "tenant"]);
 }
 
 #[test]

@@ -22,7 +22,9 @@ pub fn is_recent(at: Timestamp, now: Timestamp) -> bool {
 /// Whether the pod has a crash, or an ending of its own, that the last leader may have missed.
 pub fn has_news(pod: &Pod, now: Timestamp) -> bool {
     !pod.status.reason.is_empty()
-        || pod
+        || pod.may_have_lost_its_node()
+        // What a container exits with once it is told to stop is no crash.
+        || !pod.is_terminating() && pod
             .terminations()
             .any(|termination| termination.time().is_some_and(|at| is_recent(at, now)))
 }

@@ -7,6 +7,7 @@ mod creation;
 mod guides;
 pub mod pending;
 pub mod stored;
+mod terminating;
 mod view;
 
 use jiff::Timestamp;
@@ -55,10 +56,9 @@ impl Diagnosis {
 
 pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    if crash::diagnose_pod_ending(view, policy, now, &mut diagnosis) {
-        return diagnosis;
-    }
-    if view.pod.is_terminating() || view.pod.status.phase == "Succeeded" {
+    let has_ended = crash::diagnose_pod_ending(view, policy, now, &mut diagnosis);
+    terminating::diagnose(view, policy, now, &mut diagnosis);
+    if has_ended || view.pod.is_terminating() || view.pod.status.phase == "Succeeded" {
         return diagnosis;
     }
     // What keeps a container from starting now matters more than how it last died.

@@ -31,7 +31,11 @@ pub fn may_quote_a_program(reason: &Reason, summary: &str) -> bool {
 /// The finding with a summary that the allow-list passes, and marked as holding a program's text.
 pub fn checked(mut finding: Finding, policy: &Policy) -> Finding {
     // A pod that never started has no log, so what is unknown about it is told in our own words.
-    let is_ours = finding.reason == Reason::Unknown && finding.symptom == Some(Symptom::Pending);
+    let is_ours = finding.reason == Reason::Unknown
+        && matches!(
+            finding.symptom,
+            Some(Symptom::Pending | Symptom::Terminating)
+        );
     if is_ours || !may_quote_a_program(&finding.reason, &finding.summary) {
         // Any ending can have lines of the log as evidence.
         if finding.exit_code.is_some() && finding.summary_without_log.is_none() {

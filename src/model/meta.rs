@@ -18,7 +18,7 @@ pub fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timesta
     Ok(time.filter(|time| time.as_second() > 0))
 }
 
-/// Metadata without managed fields, finalizers and long annotations.
+/// Metadata without managed fields and long annotations. Finalizers matter only once it is deleted.
 pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMeta, D::Error> {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
@@ -34,6 +34,7 @@ pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         #[serde(deserialize_with = "time")]
         deletion_timestamp: Option<Timestamp>,
         deletion_grace_period_seconds: Option<i64>,
+        finalizers: Option<Vec<String>>,
         labels: Option<BTreeMap<String, String>>,
         annotations: Option<BTreeMap<String, String>>,
         owner_references: Option<Vec<OwnerReference>>,
@@ -56,6 +57,7 @@ pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
         creation_timestamp: slim.creation_timestamp.map(Time),
         deletion_timestamp: slim.deletion_timestamp.map(Time),
         deletion_grace_period_seconds: slim.deletion_grace_period_seconds,
+        finalizers: slim.deletion_timestamp.and(slim.finalizers),
         labels: slim.labels,
         annotations: slim.annotations.filter(|kept| !kept.is_empty()),
         owner_references: slim.owner_references,

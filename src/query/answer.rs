@@ -136,8 +136,9 @@ impl Answer {
         let previous = stored::on_pod(pod, policy);
         let view = PodView::of(cache, pod, &previous, &asked.history);
         let diagnosis = diagnose::diagnose(&view, policy, overview.now);
-        overview.pods_starting +=
-            usize::from(diagnosis.findings.is_empty() && pod.status.phase == "Pending");
+        overview.pods_starting += usize::from(
+            diagnosis.findings.is_empty() && pod.status.phase == "Pending" && !pod.is_terminating(),
+        );
         let mut findings = shown(&diagnosis.findings, policy, overview.now);
         if !overview.is_named {
             self.recovered += findings.extract_if(.., |finding| finding.recovered).count();

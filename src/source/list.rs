@@ -73,7 +73,10 @@ impl Lister<'_> {
     pub async fn look_around(&self, snapshot: &mut Snapshot, pods: &[&Pod]) {
         let is_unforeseen = |gap: &Gap| !matches!(gap, Gap::Forbidden);
         let unstarted = || pods.iter().filter(|pod| pod.status.phase == "Pending");
-        if unstarted().next().is_some() || pods.iter().any(|pod| pod.status.disruption().is_some())
+        if unstarted().next().is_some()
+            || pods
+                .iter()
+                .any(|pod| pod.is_terminating() || pod.status.disruption().is_some())
         {
             self.all::<Node>(snapshot, is_unforeseen).await;
         }

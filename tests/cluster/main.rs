@@ -26,5 +26,6 @@ mod sharing;
 mod starting;
 mod storage;
 mod stuck;
+mod terminating;
 mod tools;
 mod upgrade;

@@ -58,7 +58,11 @@ fn the_slack_example_routes_our_alerts_and_shows_the_cause() {
 #[test]
 #[ignore = "needs a cluster"]
 fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
-    let ns = Namespace::with_policy("alerts", json!({"pending": {"after": "1s"}}));
+    let soon = json!({"after": "1s"});
+    let ns = Namespace::with_policy(
+        "alerts",
+        json!({"pending": soon, "readiness": soon, "terminating": soon}),
+    );
     let dir = TempDir::new().unwrap();
     let webhook = Webhook::start();
     let alertmanager = start_alertmanager(dir.path(), &webhook);
@@ -77,6 +81,31 @@ fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
             "CrashlensStuckClaim",
             ("persistentvolumeclaim", "data"),
             "StorageClassNotFound",
+        ),
+        (
+            "CrashlensNotReady",
+            ("workload", "storefront"),
+            "ProbeMisconfigured",
+        ),
+        (
+            "CrashlensPodsNotCreated",
+            ("workload", "billing"),
+            "PodCreationRejected",
+        ),
+        (
+            "CrashlensJobFailed",
+            ("workload", "late"),
+            "DeadlineExceeded",
+        ),
+        (
+            "CrashlensStuckTerminating",
+            ("workload", "exporter"),
+            "FinalizerPending",
+        ),
+        (
+            "CrashlensServiceUnreachable",
+            ("service", "checkout"),
+            "ServiceSelectorMismatch",
         ),
     ] {
         let alert = eventually(&format!("{name} with {reason}"), || {
@@ -123,6 +152,13 @@ fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
     let selector = variable.strip_prefix("label_values(").unwrap();
     let choices = query(&prometheus, selector.strip_suffix(", namespace)").unwrap());
     assert!((choices.iter()).any(|series| series["metric"]["namespace"] == *ns.name));
+    ns.kubectl(&[
+        "patch",
+        "pod",
+        "exporter",
+        "-p",
+        r#"{"metadata": {"finalizers": null}}"#,
+    ]);
 }
 
 fn break_workloads(ns: &Namespace) {
@@ -156,6 +192,22 @@ fn break_workloads(ns: &Namespace) {
             json!({"containers": idle, "schedulingGates": [gate]}),
         ),
     ]);
+    for example in [
+        "wrong-probe",
+        "missing-account",
+        "selector-typo",
+        "stuck-deletion",
+    ] {
+        let manifest = read(&format!("examples/{example}.yaml"));
+        ns.try_apply(&manifest.replace("crashlens-demo", &ns.name))
+            .unwrap();
+    }
+    ns.kubectl(&["delete", "pod", "exporter", "--wait=false"]);
+    let template = json!({"spec": pod_spec(json!({"restartPolicy": "Never", "containers": idle}))});
+    ns.apply(&[json!({
+        "apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "late"},
+        "spec": {"activeDeadlineSeconds": 1, "template": template},
+    })]);
     for name in ns.pods_of("api", 2) {
         ns.wait_for_restarts(&name, 2);
     }
