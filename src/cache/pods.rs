@@ -10,7 +10,9 @@ use jiff::Timestamp;
 use super::{Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table};
 use crate::{
     api::Labels,
-    model::{EventRecord, Milestones, Pod, PodRequests, RestartBaseline, workload::Origin},
+    model::{
+        EventRecord, Milestones, Pod, PodPorts, PodRequests, RestartBaseline, workload::Origin,
+    },
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +21,7 @@ pub struct PodRecord {
     pub node: Option<Arc<str>>,
     pub labels: Labels,
     pub origin: Arc<Origin>,
+    pub ports: Arc<PodPorts>,
     pub is_terminating: bool,
     /// `None` once it has finished, and so takes no room.
     pub pod_requests: Option<Arc<PodRequests>>,
@@ -59,6 +62,7 @@ pub struct Pods {
     pod_requests: Interner<PodRequests>,
     texts: Interner<str>,
     origins: Interner<Origin>,
+    ports: Interner<PodPorts>,
 }
 
 impl Pods {
@@ -101,6 +105,7 @@ impl Pods {
                 .map(|node| self.texts.share(node)),
             labels: Labels(self.texts.share(pod.labels().0)),
             origin: self.origins.share(Origin::of(&pod)),
+            ports: self.ports.share(PodPorts::of(&pod)),
             is_terminating: pod.is_terminating(),
             pod_requests: (!pod.status.is_final())
                 .then(|| self.pod_requests.share(PodRequests::of(&pod))),

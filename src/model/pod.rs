@@ -27,6 +27,7 @@ pub struct PodSpec {
     pub containers: Vec<Container>,
     pub init_containers: Vec<Container>,
     pub node_name: Option<String>,
+    pub host_network: bool,
     pub restart_policy: Option<String>,
     pub active_deadline_seconds: Option<i64>,
     pub termination_grace_period_seconds: Option<i64>,
@@ -79,6 +80,7 @@ pub struct Container {
     pub restart_policy: Option<String>,
     pub restart_policy_rules: Vec<RestartRule>,
     pub liveness_probe: Option<Box<core::Probe>>,
+    pub readiness_probe: Option<Box<core::Probe>>,
     pub startup_probe: Option<Box<core::Probe>>,
     pub lifecycle: Option<Box<core::Lifecycle>>,
     pub ports: Vec<Port>,
@@ -87,6 +89,8 @@ pub struct Container {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Port {
+    pub name: Option<String>,
+    pub container_port: i32,
     /// Zero where the port is not opened on the node.
     pub host_port: i32,
     pub protocol: Option<String>,
