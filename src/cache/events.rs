@@ -103,7 +103,11 @@ impl Kind for Event {
             let key = cache.pods.key(&object.namespace, &object.name);
             let tracked = key.clone().filter(|key| cache.pods.tracked(key).is_some());
             // An Event can arrive before its pod does, or before the status that it explains.
-            let is_useful = key.is_none() || tracked.is_some() || event.explains_an_ending();
+            let is_unready = (cache.pods.unready.get(&object.namespace, &object.name)).is_some();
+            let is_useful = key.is_none()
+                || tracked.is_some()
+                || event.explains_an_ending()
+                || is_unready && event.explains_unreadiness();
             if is_useful && cache.events.insert(kind, &object, event) {
                 changes.extend(tracked.map(Change::Object));
             }

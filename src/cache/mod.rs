@@ -24,6 +24,7 @@ mod storage;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unready;
 
 use std::{
     any::Any,
@@ -43,6 +44,7 @@ pub use reports::{ReportCache, ReportDigest, ReportSummary};
 use requested::RequestedByNode;
 use storage::Storage;
 pub use table::{Name, ObjectKey, Table, name_of};
+use unready::Unready;
 
 use crate::{model::NodeFacts, policy::PolicySet};
 

@@ -34,7 +34,16 @@ impl Kind for Node {
     const IS_LISTED: bool = false;
 
     fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
-        let facts = NodeFacts::from(self);
+        let mut facts = NodeFacts::from(self);
+        // A message can count the seconds, and would wake pods at every heartbeat.
+        let state = |it: &NodeFacts| (it.is_down, it.ready.last_transition_time);
+        if let Some(old) = cache
+            .nodes
+            .get(&facts.name)
+            .filter(|old| state(old) == state(&facts))
+        {
+            facts.ready.message.clone_from(&old.ready.message);
+        }
         cache.update_node(&facts.name.clone(), Some(facts), changes);
     }
 

@@ -7,7 +7,9 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table};
+use super::{
+    Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table, Unready,
+};
 use crate::{
     api::Labels,
     model::{
@@ -23,6 +25,7 @@ pub struct PodRecord {
     pub origin: Arc<Origin>,
     pub ports: Arc<PodPorts>,
     pub is_terminating: bool,
+    pub is_ready: bool,
     /// `None` once it has finished, and so takes no room.
     pub pod_requests: Option<Arc<PodRequests>>,
 }
@@ -52,6 +55,10 @@ pub struct Pods {
     pub records: Table<PodRecord>,
     all_tracked: HashMap<ObjectKey, TrackedPod>,
     pub compacted: Compacted,
+    /// The running pods that aren't Ready, or have dropped out of it.
+    pub unready: Table<Unready>,
+    /// Whether those are tracked only once they are late. A snapshot can't fetch them then.
+    pub promotes_on_timer: bool,
     /// Their pods take room on nodes, but are never diagnosed.
     pub excluded_namespaces: HashSet<String>,
     pub requested: RequestedByNode,
@@ -107,6 +114,7 @@ impl Pods {
             origin: self.origins.share(Origin::of(&pod)),
             ports: self.ports.share(PodPorts::of(&pod)),
             is_terminating: pod.is_terminating(),
+            is_ready: pod.is_ready(),
             pod_requests: (!pod.status.is_final())
                 .then(|| self.pod_requests.share(PodRequests::of(&pod))),
         };
@@ -136,6 +144,11 @@ impl Pods {
             changes.push(Change::PodCounts(Arc::clone(&key.namespace)));
         }
 
+        let is_excluded = self.excluded_namespaces.contains(pod.namespace());
+        if !is_excluded && self.note_readiness(&key, old.is_some_and(|it| it.is_ready), &pod) {
+            changes.push(Change::Object(key.clone()));
+        }
+
         if let Some(tracked) = self.all_tracked.get_mut(&key) {
             crate::model::restore_last_states(&mut pod, &tracked.pod);
             let old = std::mem::replace(&mut tracked.pod, shrunk(&pod));
@@ -147,7 +160,9 @@ impl Pods {
             } else if !old.is_terminating() {
                 tracked.before_terminating = Some(old);
             }
-        } else if may_be_in_trouble(&pod) && !self.excluded_namespaces.contains(pod.namespace()) {
+        } else if !self.promotes_on_timer && pod.unready_since().is_some() {
+            self.track(&key, &pod);
+        } else if may_be_in_trouble(&pod) && !is_excluded {
             // A termination that we see happen is news, whatever the node's clock says.
             let is_known = |past: &RestartBaseline| match self
                 .compacted
@@ -167,6 +182,18 @@ impl Pods {
         changes.push(Change::Object(key));
     }
 
+    /// Returns whether an untracked pod needs its timer set.
+    fn note_readiness(&mut self, key: &ObjectKey, was_ready: bool, pod: &Pod) -> bool {
+        let (namespace, name) = (&key.namespace, &key.name);
+        let Some(new) = Unready::next(self.unready.get(namespace, name), was_ready, pod) else {
+            self.unready.remove(namespace, name);
+            return false;
+        };
+        self.unready.insert(namespace, name, new) != Some(new)
+            && new.is_unready()
+            && self.tracked(key).is_none()
+    }
+
     /// The pod's past, if it shows no finding and is too old to give one.
     pub fn compactable(&self, pod: &Pod) -> Option<RestartBaseline> {
         let past = RestartBaseline::of(pod);
@@ -180,21 +207,12 @@ impl Pods {
         (self.compacted.baselines).insert(&key.namespace, &key.name, past.into());
     }
 
-    /// The compacted pods whose detail is needed again.
+    /// The compacted pods whose detail is needed again, and those whose timer is to be set.
     pub fn wanted_back(&self) -> impl Iterator<Item = ObjectKey> {
         (self.compacted.baselines.names())
             .filter(|(namespace, name)| self.compacted.is_wanted(namespace, name))
+            .chain(self.unready.names())
             .filter_map(|(namespace, name)| self.key(namespace, name))
-    }
-
-    /// Takes the detail of a compacted pod, unless the watch has brought it in the meantime.
-    pub fn refetch(&mut self, pod: &Pod) {
-        let key = ObjectKey::of_pod(pod);
-        if self.compacted.is_wanted(&key.namespace, &key.name)
-            && self.key(&key.namespace, &key.name).as_ref() == Some(&key)
-        {
-            self.track(&key, pod);
-        }
     }
 
     fn track(&mut self, key: &ObjectKey, pod: &Pod) {
@@ -218,6 +236,7 @@ impl Pods {
         let was_terminating = self.vacate(&key).is_some();
         self.nominees.remove(&key);
         self.compacted.baselines.remove(namespace, name);
+        self.unready.remove(namespace, name);
         let record = self.records.remove(namespace, name);
         if was_terminating {
             self.make_way(record.and_then(|record| record.node).as_deref(), changes);
@@ -282,12 +301,26 @@ impl Pods {
 }
 
 impl Cache {
+    /// Takes the detail of a pod, unless the watch has brought it in the meantime.
+    pub fn refetch(&mut self, pod: &Pod, now: Timestamp) {
+        let key = ObjectKey::of_pod(pod);
+        if self.wants_detail(&key, now)
+            && self.pods.key(&key.namespace, &key.name).as_ref() == Some(&key)
+        {
+            self.pods.track(&key, pod);
+        }
+    }
+
     /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
     pub fn release(&mut self, key: &ObjectKey) -> bool {
         let released = self.pods.release(key);
         let current = self.pods.key(&key.namespace, &key.name);
         if released && current.as_ref().is_none_or(|current| current == key) {
-            let keep = |event: &EventRecord| current.is_some() && event.explains_an_ending();
+            let is_unready = self.pods.unready.get(&key.namespace, &key.name).is_some();
+            let keep = |event: &EventRecord| {
+                current.is_some() && event.explains_an_ending()
+                    || is_unready && event.explains_unreadiness()
+            };
             (self.events).retain(Pod::KIND, &key.namespace, &key.name, keep);
         }
         released

@@ -5,11 +5,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::{
-    diagnose::crash::LogDiagnosis,
-    model::{LogGap, Pod, Termination},
+    diagnose::{crash::LogDiagnosis, readiness::LiveLog},
+    model::{Container, LogGap, Pod, Termination},
     policy::Policy,
 };
 
@@ -47,6 +48,23 @@ impl Classifiers {
         // A copy has no spare capacity, and leaves nothing lasting in the other thread's heap.
         (reading.as_ref().cloned())
             .unwrap_or_else(|| LogDiagnosis::new(termination, Err(LogGap::Unreachable), policy))
+    }
+
+    pub async fn classify_live(
+        &self,
+        pod: &Pod,
+        container: &Container,
+        log: Result<Vec<u8>, LogGap>,
+        policy: &Arc<Policy>,
+    ) -> LiveLog {
+        let read_at = Timestamp::now();
+        let _turn = self.line(pod.namespace(), policy).lock_owned().await;
+        let (spec, rules) = (container.clone(), Arc::clone(policy));
+        let reading = tokio::task::spawn_blocking(move || {
+            LiveLog::new(&spec, log.as_deref().map_err(|gap| *gap), &rules, read_at)
+        });
+        (reading.await.ok().as_ref().cloned())
+            .unwrap_or_else(|| LiveLog::new(container, Err(LogGap::Unreachable), policy, read_at))
     }
 
     fn line(&self, namespace: &str, policy: &Policy) -> Line {

@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     cache::ObjectKey,
-    model::{LogGap, Termination, after},
+    model::{LogGap, Pod, Termination, after},
     sinks::Warnings,
-    source::{Log, read_instance},
+    source::{Log, read_instance, read_live},
 };
 
 const READS_PER_NODE: usize = 4;
@@ -120,11 +120,21 @@ pub struct Turn<'a> {
 
 impl Turn<'_> {
     pub async fn read(&self, termination: &Termination<'_>) -> Result<Log, LogGap> {
+        self.counted(read_instance(&self.reader.client, termination))
+            .await
+    }
+
+    pub async fn read_live(&self, pod: &Pod, container: &str) -> Result<Vec<u8>, LogGap> {
+        self.counted(read_live(&self.reader.client, pod, container))
+            .await
+    }
+
+    async fn counted<T>(&self, read: impl Future<Output = Result<T, LogGap>>) -> Result<T, LogGap> {
         let reader = self.reader;
         if reader.on_node(self.node, |reads| reads.is_resting(Timestamp::now())) {
             return Err(LogGap::Unreachable);
         }
-        let log = read_instance(&reader.client, termination).await;
+        let log = read.await;
         let result = match log {
             Ok(_) => "ok",
             Err(LogGap::Forbidden) => {

@@ -6,6 +6,7 @@ pub mod crash;
 mod creation;
 mod guides;
 pub mod pending;
+pub mod readiness;
 pub mod stored;
 mod terminating;
 mod view;
@@ -39,6 +40,8 @@ pub struct Diagnosis {
     pub recheck_at: Option<Timestamp>,
     /// What could not be seen, and made the answer shallower.
     pub incomplete: Vec<String>,
+    /// The logs of running containers that are due to be read.
+    pub wanted_logs: Vec<readiness::WantedLog>,
 }
 
 impl Diagnosis {
@@ -64,6 +67,7 @@ pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp) -> Diagnosi
     // What keeps a container from starting now matters more than how it last died.
     pending::diagnose(view, policy, now, &mut diagnosis);
     crash::diagnose_containers(view, policy, now, &mut diagnosis);
+    readiness::diagnose(view, policy, now, &mut diagnosis);
 
     let start_order = |name: &str| view.pod.containers().position(|(_, c, _)| c.name == name);
     let init_count = view.pod.spec.init_containers.len();

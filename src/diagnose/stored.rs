@@ -23,7 +23,12 @@ pub fn may_quote_a_program(reason: &Reason, summary: &str) -> bool {
     reason.group() == Group::Log
         || matches!(
             reason,
-            LivenessProbeFailed | StartupProbeFailed | PostStartHookFailed
+            LivenessProbeFailed
+                | StartupProbeFailed
+                | PostStartHookFailed
+                | ProbeMisconfigured
+                | ReadinessProbeFailed
+                | InitContainerStuck
         )
         || summary.contains("Can't start ")
 }
@@ -34,7 +39,7 @@ pub fn checked(mut finding: Finding, policy: &Policy) -> Finding {
     let is_ours = finding.reason == Reason::Unknown
         && matches!(
             finding.symptom,
-            Some(Symptom::Pending | Symptom::Terminating)
+            Some(Symptom::Pending | Symptom::NotReady | Symptom::Terminating)
         );
     if is_ours || !may_quote_a_program(&finding.reason, &finding.summary) {
         // Any ending can have lines of the log as evidence.

@@ -20,6 +20,7 @@ impl<'a> PodView<'a> {
     ) -> Self {
         let claims = pod.claims().map(|(_, claim)| claim);
         let tracked = cache.pods.tracked(&ObjectKey::of_pod(pod));
+        let unready = cache.pods.unready.get(pod.namespace(), pod.name());
         Self {
             pod,
             events: (cache.events).about(Pod::KIND, pod.namespace(), pod.name(), pod.event_uid()),
@@ -27,6 +28,7 @@ impl<'a> PodView<'a> {
             history,
             cluster: ClusterView {
                 milestones: tracked.map(|it| it.milestones).unwrap_or_default(),
+                dropouts: unready.map(|it| it.dropouts).unwrap_or_default(),
                 ..ClusterView::of(cache, pod.namespace(), claims)
             },
         }

@@ -16,6 +16,8 @@ mod guides;
 mod header;
 mod json;
 mod label;
+mod listeners;
+mod live;
 mod markers;
 mod phrases;
 mod record;
@@ -39,6 +41,8 @@ pub use self::{
     describe::place,
     fingerprint::fingerprint,
     guides::GUIDES,
+    listeners::{Listener, listeners},
+    live::{LiveReading, read_live},
     redact::{GENERATION, Redactor, redaction_revision},
     tail::Tail,
     text::cut,

@@ -98,6 +98,11 @@ impl EventRecord {
         self.uid == uid || self.uid.is_empty() || uid.is_empty()
     }
 
+    /// Whether it can explain why a running pod is not Ready.
+    pub fn explains_unreadiness(&self) -> bool {
+        ["Unhealthy", "NodeNotReady"].contains(&&*self.reason)
+    }
+
     /// Whether it can explain why a running container was ended.
     pub fn explains_an_ending(&self) -> bool {
         match self.reason.as_str() {

@@ -60,6 +60,8 @@ pub struct NodeFacts {
     pub allocatable: Amounts,
     /// Whether its kubelet has stopped reporting, or says that it can't run pods.
     pub is_down: bool,
+    /// Its Ready condition.
+    pub ready: Condition,
 }
 
 /// As labels or as taints.
@@ -89,7 +91,8 @@ impl From<Node> for NodeFacts {
     fn from(node: Node) -> Self {
         let mut taints = node.spec.taints;
         taints.retain(|taint| taint.effect != "PreferNoSchedule");
-        let mut conditions = node.status.conditions.iter();
+        let mut conditions = node.status.conditions.into_iter();
+        let ready = conditions.find(|it| it.kind == "Ready");
         Self {
             name: node.metadata.name.unwrap_or_default(),
             labels: node
@@ -101,7 +104,8 @@ impl From<Node> for NodeFacts {
             is_cordoned: node.spec.unschedulable,
             taints,
             allocatable: Amounts::from(&node.status.allocatable),
-            is_down: conditions.any(|found| found.kind == "Ready" && found.status != "True"),
+            is_down: ready.as_ref().is_some_and(|it| it.status != "True"),
+            ready: ready.unwrap_or_default(),
         }
     }
 }

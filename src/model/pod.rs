@@ -47,6 +47,13 @@ pub struct PodSpec {
     pub volumes: Vec<PodVolume>,
     pub image_pull_secrets: Vec<Named>,
     pub resource_claims: Vec<Named>,
+    pub readiness_gates: Vec<ReadinessGate>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReadinessGate {
+    pub condition_type: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -40,6 +40,9 @@ pub struct Condition {
 pub struct ContainerStatus {
     pub name: String,
     pub restart_count: u32,
+    pub ready: Option<bool>,
+    /// Whether its startup probe has passed.
+    pub started: Option<bool>,
     pub state: ContainerState,
     pub last_state: ContainerState,
     /// Differs from the spec's requests while the container is being resized.
@@ -103,6 +106,11 @@ impl PodStatus {
         self.conditions
             .iter()
             .find(|condition| condition.kind == kind)
+    }
+
+    pub fn is_true(&self, condition: &str) -> bool {
+        self.condition(condition)
+            .is_some_and(|it| it.status == "True")
     }
 
     /// The mark of a pod that something other than its own failure is about to end.

@@ -16,10 +16,11 @@ use crate::{
         self, PodView,
         checks::{CHECKS, CheckInputs},
         crash::{self, History, LogDiagnosis},
+        readiness::{self, LiveLog},
         stored,
     },
     findings::{FindingStore, ObjectFindings},
-    model::{LogGap, Pod, Termination},
+    model::{Container, LogGap, Pod, Termination},
     policy::Policy,
     source::snapshot::Snapshot,
 };
@@ -70,6 +71,29 @@ impl AskedPod {
         terminations
     }
 
+    /// The running containers whose logs are wanted.
+    pub fn unready(&self, cache: &Cache, now: Timestamp) -> Vec<Container> {
+        let previous = stored::on_pod(&self.pod, &self.policy);
+        let view = PodView::of(cache, &self.pod, &previous, &self.history);
+        let wanted = readiness::wanted_logs(&view, &self.policy, now);
+        let containers = self.pod.containers().map(|(_, it, _)| it);
+        let is_wanted = |it: &&Container| wanted.iter().any(|log| log.container == it.name);
+        (containers
+            .filter(|it| self.policy.read_logs && is_wanted(it))
+            .cloned())
+        .collect()
+    }
+
+    pub fn record_live(
+        &mut self,
+        container: &Container,
+        log: Result<&[u8], LogGap>,
+        now: Timestamp,
+    ) {
+        let log = LiveLog::new(container, log, &self.policy, now);
+        self.history.record_live(&container.name, log.into());
+    }
+
     pub fn record(&mut self, termination: &Termination<'_>, log: Result<&[u8], LogGap>) {
         self.history.record(
             termination.name(),
@@ -86,6 +110,8 @@ pub struct Answer {
     /// How many findings were left out because their containers have recovered.
     pub recovered: usize,
     pub incomplete: Vec<String>,
+    /// What is worth knowing, and is no finding.
+    pub notes: Vec<String>,
     pub overview: Overview,
 }
 
@@ -98,7 +124,7 @@ pub struct Overview {
     /// Whether one pod or workload was asked about.
     pub is_named: bool,
     pub pods_seen: usize,
-    /// Pending, with nothing wrong so far.
+    /// Pending or not Ready, with nothing wrong so far.
     pub pods_starting: usize,
     /// The phase and class of each claim that a finding names.
     pub claims: BTreeMap<Name, (String, Option<String>)>,
@@ -137,7 +163,9 @@ impl Answer {
         let view = PodView::of(cache, pod, &previous, &asked.history);
         let diagnosis = diagnose::diagnose(&view, policy, overview.now);
         overview.pods_starting += usize::from(
-            diagnosis.findings.is_empty() && pod.status.phase == "Pending" && !pod.is_terminating(),
+            diagnosis.findings.is_empty()
+                && (pod.status.phase == "Pending" || pod.blockers().next().is_some())
+                && !pod.is_terminating(),
         );
         let mut findings = shown(&diagnosis.findings, policy, overview.now);
         if !overview.is_named {
@@ -226,6 +254,8 @@ impl Serialize for Answer {
             workloads: Vec<Item<'a>>,
             #[serde(skip_serializing_if = "Option::is_none")]
             recovered: Option<usize>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            notes: &'a [String],
             incomplete: &'a [String],
         }
 
@@ -254,6 +284,7 @@ impl Serialize for Answer {
             pods: items(true),
             workloads,
             recovered: Some(self.recovered).filter(|count| *count > 0),
+            notes: &self.notes,
             incomplete: &self.incomplete,
         };
         document.serialize(serializer)

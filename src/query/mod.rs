@@ -1,6 +1,7 @@
 //! From a question to its answer, on a cluster or on a dump.
 
 mod answer;
+mod note;
 mod question;
 
 use std::path::PathBuf;
@@ -67,6 +68,13 @@ pub fn ask_dump(
         for termination in asked.unread(&pod, question, snapshot.now) {
             asked.record(&termination, logs.of(&termination));
         }
+        for container in asked.unready(&snapshot.cache, snapshot.now) {
+            asked.record_live(
+                &container,
+                logs.current(&pod, &container.name),
+                snapshot.now,
+            );
+        }
     }
     Ok(Answer::new(&snapshot, &pods, question))
 }
@@ -105,9 +113,16 @@ pub async fn ask_cluster(
             let log = source::read_log(client, &termination).await;
             asked.record(&termination, log.as_deref().map_err(|gap| *gap));
         }
+        for container in asked.unready(&snapshot.cache, now) {
+            progress(&format!("Reading the log of {}", pod.name()));
+            let log = source::read_live(client, &pod, &container.name).await;
+            asked.record_live(&container, log.as_deref().map_err(|gap| *gap), now);
+        }
     };
     stream::iter(&mut pods)
         .for_each_concurrent(PARALLEL_LOG_READS, &read_logs)
         .await;
-    Ok(Answer::new(&snapshot, &pods, question))
+    let mut answer = Answer::new(&snapshot, &pods, question);
+    note::add(&mut answer, client, &snapshot.cache, question).await;
+    Ok(answer)
 }

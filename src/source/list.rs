@@ -74,9 +74,11 @@ impl Lister<'_> {
         let is_unforeseen = |gap: &Gap| !matches!(gap, Gap::Forbidden);
         let unstarted = || pods.iter().filter(|pod| pod.status.phase == "Pending");
         if unstarted().next().is_some()
-            || pods
-                .iter()
-                .any(|pod| pod.is_terminating() || pod.status.disruption().is_some())
+            || pods.iter().any(|pod| {
+                pod.is_terminating()
+                    || pod.status.disruption().is_some()
+                    || pod.unready_since().is_some()
+            })
         {
             self.all::<Node>(snapshot, is_unforeseen).await;
         }

@@ -1,4 +1,4 @@
-//! Reads the log of one dead instance from its kubelet.
+//! Reads the log of a container from its kubelet.
 
 use std::{pin::pin, time::Duration};
 
@@ -9,15 +9,17 @@ use kube::{Api, Client, api::LogParams};
 
 use crate::{
     logs::Tail,
-    model::{LogGap, Termination, after},
+    model::{self, LogGap, Termination, after},
 };
 
 /// Enough to reach a fatal line above the stacks of several thousand goroutines.
 const TAIL_LINES: i64 = 50_000;
+/// What a running program keeps saying is in its last lines.
+const LIVE_TAIL_LINES: i64 = 2_000;
 pub const KEPT_BYTES: usize = 512 * 1024;
 /// The kubelet rotates at 10 MiB by default; a stream much longer is not a finished log.
 const MAX_STREAM_BYTES: usize = 64 * 1024 * 1024;
-const DEADLINE: Duration = Duration::from_secs(15);
+pub const LOG_DEADLINE: Duration = Duration::from_secs(15);
 /// The exit time is cut to whole seconds, and the runtime stamps the last lines a little later.
 const LAST_LINE_LAG: SignedDuration = SignedDuration::from_secs(3);
 const MAX_STAMP_BYTES: usize = "2026-03-14T07:17:28.123456789+00:00".len();
@@ -64,25 +66,53 @@ pub async fn read_instance(client: &Client, termination: &Termination<'_>) -> Re
     }
 }
 
+/// The end of what a running container has written.
+pub async fn read_live(
+    client: &Client,
+    pod: &model::Pod,
+    container: &str,
+) -> Result<Vec<u8>, LogGap> {
+    Ok(fetch_tail(client, pod, container, false, LIVE_TAIL_LINES)
+        .await?
+        .text)
+}
+
 async fn fetch(
     client: &Client,
     termination: &Termination<'_>,
     previous: bool,
 ) -> Result<Log, LogGap> {
-    let params = LogParams {
-        container: Some(termination.name().to_owned()),
+    fetch_tail(
+        client,
+        termination.pod,
+        termination.name(),
         previous,
-        tail_lines: Some(TAIL_LINES),
+        TAIL_LINES,
+    )
+    .await
+}
+
+async fn fetch_tail(
+    client: &Client,
+    pod: &model::Pod,
+    container: &str,
+    previous: bool,
+    lines: i64,
+) -> Result<Log, LogGap> {
+    let params = LogParams {
+        container: Some(container.to_owned()),
+        previous,
+        tail_lines: Some(lines),
         timestamps: true,
         ..LogParams::default()
     };
-    let pods = Api::<Pod>::namespaced(client.clone(), termination.pod.namespace());
+    let pods = Api::<Pod>::namespaced(client.clone(), pod.namespace());
     let read = async {
         let stream = pods
-            .log_stream(termination.pod.name(), &params)
+            .log_stream(pod.name(), &params)
             .await
             .map_err(|error| {
-                tracing::debug!(pod = termination.pod.name(), %error, "cannot read the log");
+                tracing::debug!(pod = pod.name(), %error, "cannot read the log");
                 match error {
                     kube::Error::Api(status) if status.code == 403 => LogGap::Forbidden,
                     kube::Error::Api(status) if [400, 404].contains(&status.code) => LogGap::Gone,
@@ -109,7 +139,7 @@ async fn fetch(
         }
         Err(LogGap::Unreachable)
     };
-    tokio::time::timeout(DEADLINE, read)
+    tokio::time::timeout(LOG_DEADLINE, read)
         .await
         .unwrap_or(Err(LogGap::Unreachable))
 }

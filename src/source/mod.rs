@@ -10,4 +10,4 @@ pub mod snapshot;
 pub mod watch;
 
 pub use connect::{connect, find_cluster};
-pub use log_read::{Log, read_instance, read_log};
+pub use log_read::{LOG_DEADLINE, Log, read_instance, read_live, read_log};

@@ -19,6 +19,7 @@ mod monitoring;
 mod outages;
 mod policies;
 mod quiet;
+mod readiness;
 mod reports;
 mod scheduling;
 mod secrets;

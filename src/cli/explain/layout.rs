@@ -41,6 +41,9 @@ pub fn render(answer: &Answer, screen: &Screen) -> String {
         page.lines
     };
     let mut gaps = Page::new(screen.has_colour);
+    for note in &answer.notes {
+        gaps.paragraph("Note: ", note);
+    }
     gaps.recovered(answer.recovered);
     gaps.gaps(&answer.incomplete);
     let room = match screen.rows.unwrap_or(USUAL_ROWS) {

@@ -1,5 +1,6 @@
 //! Reconciles one pod: reads its logs, plans, and applies the plan.
 
+mod live_logs;
 mod log_reads;
 mod plan;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use kube::{Api, api::ListParams};
+use live_logs::SharedLogs;
 use parking_lot::{Mutex, RwLock};
 use plan::{PodInputs, PodPlan};
 use state::PodState;
@@ -45,6 +47,7 @@ pub struct PodStates {
     by_pod: HashMap<ObjectKey, Box<PodState>>,
     /// Pods whose Events were deleted for their text, and are to be made anew.
     pub scrubbed: HashSet<ObjectKey>,
+    shared_logs: SharedLogs,
 }
 
 impl PodStates {
@@ -59,7 +62,7 @@ impl PodStates {
         });
         Self {
             by_pod: states.collect(),
-            scrubbed: HashSet::new(),
+            ..Self::default()
         }
     }
 }
@@ -78,13 +81,14 @@ pub struct PodReconciler<'a> {
 
 impl PodReconciler<'_> {
     pub async fn reconcile(&self, key: &ObjectKey, queued_at: Instant) -> Outcome {
-        self.refetch(key).await?;
+        let began = Timestamp::now();
+        self.refetch(key, began).await?;
         let (known, was_scrubbed) = {
             let mut states = self.states.lock();
             (states.by_pod.remove(key), states.scrubbed.remove(key))
         };
         let Some((mut tracked, mut policy)) = self.look_up(key) else {
-            return Ok(None);
+            return Ok(self.cache.read().promotes_at(key).filter(|at| *at > began));
         };
         let mut state =
             known.unwrap_or_else(|| PodState::new(&tracked.pod, tracked.past.as_deref(), &policy));
@@ -92,10 +96,17 @@ impl PodReconciler<'_> {
             state.events.forget();
         }
         for _ in 0..MAX_READ_ROUNDS {
-            match self.read_logs(key, &tracked, &mut state, &policy).await {
-                Some(0) => break,
+            let has_read = match self.read_logs(key, &tracked, &mut state, &policy).await {
+                Some(0) => {
+                    self.read_live_logs(key, &tracked, &mut state, &policy)
+                        .await
+                }
+                read => read.map(|_| true),
+            };
+            match has_read {
+                Some(false) => break,
                 // The pod and its policy may have changed meanwhile.
-                Some(_) => (tracked, policy) = self.look_up(key).unwrap_or((tracked, policy)),
+                Some(true) => (tracked, policy) = self.look_up(key).unwrap_or((tracked, policy)),
                 None => {
                     self.states.lock().by_pod.insert(key.clone(), state);
                     return Ok(Some(after(Timestamp::now(), BUSY_NODE_RECHECK)));
@@ -107,8 +118,12 @@ impl PodReconciler<'_> {
         let plan = self.plan(key, &tracked, &mut state, &policy);
         let is_well = plan.findings.findings.is_empty();
         let outcome = self.apply(key, &mut state, plan, queued_at).await;
+        // Until then, a pod that only isn't Ready yet needs no detail.
+        let promotes_at = self.cache.read().promotes_at(key).filter(|at| *at > began);
+        let is_idle =
+            |due: &Option<_>| due.is_none() || promotes_at.is_some() && promotes_at <= *due;
         let is_over = tracked.is_gone
-            || is_well && matches!(outcome, Ok(None)) && !state.events.owes_recovered;
+            || is_well && outcome.as_ref().is_ok_and(is_idle) && !state.events.owes_recovered;
         let is_released = is_over && {
             let mut cache = self.cache.write();
             let current = cache.pods.tracked(key);
@@ -118,7 +133,7 @@ impl PodReconciler<'_> {
         (self.metrics.health.annotations_refused)
             .add(i64::from(is_refused) - i64::from(was_refused));
         if is_released {
-            return Ok(None);
+            return Ok(promotes_at);
         }
         self.states.lock().by_pod.insert(key.clone(), state);
         outcome
@@ -130,9 +145,10 @@ impl PodReconciler<'_> {
         Some((tracked.clone(), cache.policy_of(&tracked.pod)))
     }
 
-    /// Fetches a compacted pod whose policy has come to look further back.
-    async fn refetch(&self, key: &ObjectKey) -> Result<(), Failed> {
-        if !(self.cache.read().pods.compacted).is_wanted(&key.namespace, &key.name) {
+    /// Fetches a pod that is late to be Ready, or a compacted one whose policy has come to look
+    /// further back.
+    async fn refetch(&self, key: &ObjectKey, now: Timestamp) -> Result<(), Failed> {
+        if !self.cache.read().wants_detail(key, now) {
             return Ok(());
         }
         // A list of one spares us the permission to get pods.
@@ -141,7 +157,7 @@ impl PodReconciler<'_> {
         let listed = sinks::send(pods.list(&by_name)).await;
         let listed = listed.map_err(|error| self.writer.warnings.failed("list", "pods", &error))?;
         for pod in listed.iter().flatten() {
-            self.cache.write().pods.refetch(pod);
+            self.cache.write().refetch(pod, now);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! What one pod should show, and the writes that it takes. No I/O and no clock.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::ObjectReference;
 
 use super::state::PodState;
@@ -98,6 +98,9 @@ pub fn plan(state: &mut PodState, inputs: &PodInputs<'_>, now: Timestamp) -> Pod
         true => (Vec::new(), None),
         false => plan_writes(state, pod, &findings, policy, now),
     };
+    // A log that came due since the reads.
+    let unread = Some(after(now, SignedDuration::from_secs(5)))
+        .filter(|_| !diagnosis.wanted_logs.is_empty() && !tracked.is_gone);
     let expiry = policy.next_expiry(now).filter(|_| !findings.is_empty());
     PodPlan {
         findings: ObjectFindings {
@@ -107,7 +110,13 @@ pub fn plan(state: &mut PodState, inputs: &PodInputs<'_>, now: Timestamp) -> Pod
         },
         counts,
         writes,
-        recheck_at: earliest([recheck_at, next_write, expiry, state.log_reads.retry_at]),
+        recheck_at: earliest([
+            recheck_at,
+            next_write,
+            expiry,
+            unread,
+            state.log_reads.retry_at,
+        ]),
     }
 }
 
@@ -223,7 +232,9 @@ fn plan_writes(
     };
     let (mut events, next) = state.events.plan(&disclosed, occurrence, now);
     let phase = pod.status.phase.as_str();
-    let is_up = ["Running", "Succeeded"].contains(&phase) && !pod.status.has_waiting();
+    let is_up = ["Running", "Succeeded"].contains(&phase)
+        && !pod.status.has_waiting()
+        && pod.unready_since().is_none();
     if state.events.owes_recovered && findings.is_empty() && is_up {
         events.extend(state.events.plan_recovered(reference(pod, None), now));
     }

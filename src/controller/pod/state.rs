@@ -1,8 +1,10 @@
 //! What the leader remembers about one tracked pod, besides its findings.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
-use super::log_reads::LogReads;
+use super::{live_logs::SharedLog, log_reads::LogReads};
 use crate::{
     api::{Finding, Workload},
     cache::TrackedPod,
@@ -22,6 +24,7 @@ pub struct PodState {
     pub workload: Option<Workload>,
     pub history: History,
     pub log_reads: LogReads,
+    pub shared_logs: Vec<Arc<SharedLog>>,
     pub counter: CrashCounter,
     pub annotations: AnnotationState,
     pub events: EventState,

@@ -1,11 +1,11 @@
 //! What a pod's status forgets: when its containers died before, and what their logs said.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use jiff::Timestamp;
 
 use super::LogDiagnosis;
-use crate::{api::policy::MAX_RESTART_THRESHOLD, model::Termination};
+use crate::{api::policy::MAX_RESTART_THRESHOLD, diagnose::readiness::LiveLog, model::Termination};
 
 #[derive(Debug, Default)]
 pub struct History {
@@ -18,6 +18,7 @@ struct ContainerHistory {
     /// The number and time of the terminations that were seen, oldest first.
     terminations: VecDeque<(u32, Timestamp)>,
     reading: Option<Box<LogDiagnosis>>,
+    live: Option<Arc<LiveLog>>,
 }
 
 impl History {
@@ -44,10 +45,19 @@ impl History {
         self.entry(container).reading = Some(Box::new(reading));
     }
 
+    pub fn record_live(&mut self, container: &str, log: Arc<LiveLog>) {
+        self.entry(container).live = Some(log);
+    }
+
+    /// What the container's log said while it ran, or that of a replica which stands for it.
+    pub fn live(&self, container: &str) -> Option<&LiveLog> {
+        self.find(container)?.live.as_deref()
+    }
+
     /// Frees the excerpts of a pod that has recovered.
     pub fn forget_logs(&mut self) {
         for container in &mut self.containers {
-            container.reading = None;
+            (container.reading, container.live) = (None, None);
         }
     }
 

@@ -3,17 +3,17 @@
 //! The status doesn't show them; only Events do, and those are rate-limited and expire.
 
 use jiff::SignedDuration;
-use k8s_openapi::{
-    api::core::v1::{ExecAction, HTTPGetAction, Probe},
-    apimachinery::pkg::util::intstr::IntOrString,
-};
+use k8s_openapi::api::core::v1::Probe;
 
 use super::finding;
 use crate::{
     api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
-    diagnose::PodView,
+    diagnose::{
+        PodView,
+        readiness::probe::{self, Blame, Probed},
+    },
     logs,
-    model::{EventRecord, Termination, after},
+    model::{EventRecord, ProbeSettings, Termination, after},
     policy::Policy,
 };
 
@@ -157,7 +157,7 @@ pub fn announced(termination: &Termination<'_>, view: &PodView<'_>) -> Option<Ch
 fn stopped_the_pod(check: Check, event: &EventRecord, termination: &Termination<'_>) -> bool {
     let failures = check
         .probe(termination)
-        .map(|probe| Settings::of(probe).failures);
+        .map(|probe| ProbeSettings::of(probe).failures);
     let grace = termination
         .pod
         .spec
@@ -221,28 +221,10 @@ fn lived_long_enough(check: Check, termination: &Termination<'_>) -> bool {
     let (Some(probe), Some(lifetime)) = (check.probe(termination), termination.lifetime()) else {
         return true;
     };
-    let settings = Settings::of(probe);
+    let settings = ProbeSettings::of(probe);
     // The kubelet probes early once when a container starts, so one period is not waited for.
     let soonest = settings.delay + (settings.failures - 2).max(0) * settings.period;
     lifetime.as_secs() + ROUNDING.as_secs() >= soonest
-}
-
-struct Settings {
-    delay: i64,
-    period: i64,
-    timeout: i64,
-    failures: i64,
-}
-
-impl Settings {
-    fn of(probe: &Probe) -> Self {
-        Self {
-            delay: probe.initial_delay_seconds.unwrap_or(0).into(),
-            period: probe.period_seconds.unwrap_or(10).into(),
-            timeout: probe.timeout_seconds.unwrap_or(1).into(),
-            failures: probe.failure_threshold.unwrap_or(3).into(),
-        }
-    }
 }
 
 pub fn describe(
@@ -255,8 +237,8 @@ pub fn describe(
     let action = policy
         .redactor
         .line(&action(check, termination), MAX_ACTION_BYTES);
-    let plain = match check.probe(termination).map(Settings::of) {
-        Some(Settings {
+    let plain = match check.probe(termination).map(ProbeSettings::of) {
+        Some(ProbeSettings {
             delay,
             period,
             timeout,
@@ -292,8 +274,30 @@ pub fn describe(
         })
         .collect();
     finding.evidence.dedup();
-    // A probe's output is the program's own text, so it is guarded as a log is.
-    if let Some((_, output)) = failure.and_then(|event| event.message.split_once("probe failed:")) {
+    let fault = check
+        .probe(termination)
+        .zip(failure)
+        .and_then(|(probe, failure)| {
+            let log = view.history.reading(termination);
+            let probed = Probed {
+                pod: termination.pod,
+                container: termination.container,
+                probe,
+                failure: &failure.message,
+                listeners: log.map_or(&[], |it| &it.listeners),
+            };
+            probed.fault()
+        });
+    // A closed port alone is no more than the output says. The output is the program's own text,
+    // so it is guarded as a log is.
+    if let Some(fault) = fault.filter(|it| it.kind != "closed") {
+        finding.summary = format!("{plain}: {}", fault.says);
+        if fault.blame > Blame::None {
+            fault.advice.clone_into(&mut finding.advice);
+        }
+    } else if let Some((_, output)) =
+        failure.and_then(|event| event.message.split_once("probe failed:"))
+    {
         let output = logs::allowed(&policy.redactor.clean(output.trim()), &[]);
         if output.contains(char::is_alphanumeric) {
             finding.summary = format!("{plain}: {}", logs::cut(&output, MAX_OUTPUT_BYTES));
@@ -304,43 +308,11 @@ pub fn describe(
 }
 
 fn action(check: Check, termination: &Termination<'_>) -> String {
-    let port = |port: &IntOrString| match port {
-        IntOrString::Int(number) => number.to_string(),
-        IntOrString::String(name) => name.clone(),
-    };
-    let get = |get: &HTTPGetAction| {
-        format!(
-            "GET :{}{}",
-            port(&get.port),
-            logs::allowed_url_path(get.path.as_deref().unwrap_or("/"))
-        )
-    };
-    let exec = |exec: &ExecAction| {
-        let line = exec.command.as_deref().unwrap_or(&[]).join(" ");
-        format!("exec {}", logs::allowed_command(&line))
-    };
+    let hooks = termination.container.lifecycle.as_ref();
     let described = match check.probe(termination) {
-        Some(probe) => (probe.http_get.as_ref().map(get))
-            .or(probe.exec.as_ref().map(exec))
-            .or(probe
-                .tcp_socket
-                .as_ref()
-                .map(|tcp| format!("TCP :{}", port(&tcp.port))))
-            .or(probe
-                .grpc
-                .as_ref()
-                .map(|grpc| format!("gRPC :{}", grpc.port))),
-        None => (termination
-            .container
-            .lifecycle
-            .as_ref()
-            .and_then(|hooks| hooks.post_start.as_ref()))
-        .and_then(|hook| {
-            hook.http_get
-                .as_ref()
-                .map(get)
-                .or(hook.exec.as_ref().map(exec))
-        }),
+        Some(probe) => probe::action(probe),
+        None => (hooks.and_then(|hooks| hooks.post_start.as_ref()))
+            .and_then(|hook| probe::hook_action(hook.http_get.as_ref(), hook.exec.as_ref())),
     };
     described.unwrap_or_else(|| "unknown action".to_owned())
 }

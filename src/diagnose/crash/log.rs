@@ -26,6 +26,8 @@ pub struct LogDiagnosis {
     pub revision: String,
     pub verdict: Verdict,
     pub gap: Option<LogGap>,
+    /// Only for a container that a probe can kill.
+    pub listeners: Vec<logs::Listener>,
 }
 
 impl LogDiagnosis {
@@ -69,11 +71,14 @@ impl LogDiagnosis {
             }
             (None, false) => {}
         }
+        let container = termination.container;
+        let is_probed = container.liveness_probe.is_some() || container.startup_probe.is_some();
         Self {
             instance: termination.instance(),
             revision: policy.reading_revision.clone(),
             verdict,
             gap: log.err(),
+            listeners: logs::listeners(log.ok().filter(|_| is_probed).unwrap_or_default()),
         }
     }
 }

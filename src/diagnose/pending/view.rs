@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::model::{
-    ClaimFacts, ClassFacts, EventRecord, Milestones, NodeFacts, NodeRequested, PlacedPod,
+    ClaimFacts, ClassFacts, Dropouts, EventRecord, Milestones, NodeFacts, NodeRequested, PlacedPod,
     VolumeFacts,
 };
 
@@ -25,6 +25,7 @@ pub struct ClusterView<'a> {
     pub volumes: Option<&'a BTreeMap<String, VolumeFacts>>,
     pub classes: Option<&'a BTreeMap<String, ClassFacts>>,
     pub milestones: Milestones,
+    pub dropouts: Dropouts,
 }
 
 pub struct ClaimView<'a> {

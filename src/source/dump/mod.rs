@@ -27,7 +27,7 @@ use super::log_read::KEPT_BYTES as KEPT_LOG_BYTES;
 use super::snapshot::Snapshot;
 use crate::{
     logs::Tail,
-    model::{LogGap, Termination},
+    model::{LogGap, Pod, Termination},
 };
 use meter::Meter;
 use objects::Loader;
@@ -58,18 +58,20 @@ enum Fault {
 /// A namespace, a pod and a container.
 type LogKey = [String; 3];
 
-/// The logs that a dump holds of containers that died.
+/// The logs that a dump holds of containers that died or aren't ready.
 #[derive(Debug, Default)]
 pub struct SavedLogs(HashMap<LogKey, Vec<u8>>);
 
 impl SavedLogs {
     pub fn of(&self, termination: &Termination<'_>) -> Result<&[u8], LogGap> {
-        let key = [
-            termination.pod.namespace(),
-            termination.pod.name(),
-            termination.name(),
-        ]
-        .map(str::to_owned);
+        match termination.status.state.running {
+            Some(_) => Err(LogGap::NotSaved),
+            None => self.current(termination.pod, termination.name()),
+        }
+    }
+
+    pub fn current(&self, pod: &Pod, container: &str) -> Result<&[u8], LogGap> {
+        let key = [pod.namespace(), pod.name(), container].map(str::to_owned);
         let log = self.0.get(&key).ok_or(LogGap::NotSaved)?;
         let is_error = LOG_ERRORS
             .iter()

@@ -162,9 +162,12 @@ impl Loader {
         let mut terminations = tracked
             .into_iter()
             .flat_map(|tracked| tracked.pod.terminations());
+        let mut blockers = tracked
+            .into_iter()
+            .flat_map(|tracked| tracked.pod.blockers());
         terminations.any(|termination| {
             termination.name() == container && termination.status.state.running.is_none()
-        })
+        }) || blockers.any(|it| it.container.name == *container)
     }
 
     pub fn finish(mut self) -> Result<(Snapshot, SavedLogs)> {

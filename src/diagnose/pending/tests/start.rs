@@ -168,7 +168,7 @@ fn time_spent_in_an_init_container_is_not_time_stuck() {
         )])
     };
     after_init(
-        json!({"running": {"startedAt": ago(HOUR)}}),
+        json!({"running": {"startedAt": ago(HOUR - 1)}}),
         waiting("PodInitializing", ""),
     )
     .is_quiet();
