@@ -27,7 +27,7 @@ rules:
     resources: [storageclasses]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [replicationcontrollers]
+    resources: [limitranges, replicationcontrollers]
     verbs: [list, watch]
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]

@@ -116,11 +116,11 @@ impl Kind for Event {
                 cache.wake_claim(&object, changes);
             }
         } else if let Some(kind) = super::CONTROLLER_KINDS.iter().find(|known| **known == kind)
-            && event.reason.ends_with("Create")
+            && (event.reason.ends_with("Create") || event.tells_of_a_missed_run())
             && cache.events.insert((*kind).to_owned(), &object, event)
         {
             let key = ObjectKey::new(kind, &object.namespace, &object.name);
-            changes.push(Change::Object(key));
+            cache.wake_controller(key, changes);
         }
     }
 

@@ -33,7 +33,7 @@ use std::{
 };
 
 use compacted::Compacted;
-pub use controllers::{CONTROLLER_KINDS, ControllerRecord};
+pub use controllers::{CONTROLLER_KINDS, ControllerDetail, ControllerRecord};
 use events::Events;
 use images::Images;
 use interner::Interner;

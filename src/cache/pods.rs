@@ -26,6 +26,7 @@ pub struct PodRecord {
     pub ports: Arc<PodPorts>,
     pub is_terminating: bool,
     pub is_ready: bool,
+    pub has_succeeded: bool,
     /// `None` once it has finished, and so takes no room.
     pub pod_requests: Option<Arc<PodRequests>>,
 }
@@ -115,6 +116,7 @@ impl Pods {
             ports: self.ports.share(PodPorts::of(&pod)),
             is_terminating: pod.is_terminating(),
             is_ready: pod.is_ready(),
+            has_succeeded: pod.status.phase == "Succeeded",
             pod_requests: (!pod.status.is_final())
                 .then(|| self.pod_requests.share(PodRequests::of(&pod))),
         };

@@ -1,16 +1,18 @@
 //! A digest of each CrashReport: what it has counted, and when it must go.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::Deserialize;
 
-use super::{Cache, Change, Exists, Kind, Table, name_of};
+use super::{Cache, Change, Exists, Kind, ObjectKey, Table, name_of};
 use crate::{
-    api::{CrashReport, Workload, annotations::writer, report::Bookkeeping},
+    api::{CrashReport, Finding, Workload, annotations::writer, report::Bookkeeping},
     model::{slim_meta, time},
 };
 
-/// A CrashReport as the watch reads it: without its text, and with every field optional, so that
+/// A CrashReport as the watch reads it: without its excerpt, and with every field optional, so that
 /// an edited one can't stop the watch.
 #[derive(Clone, Debug, Default, Deserialize, kube::Resource)]
 #[resource(inherit = CrashReport)]
@@ -18,7 +20,25 @@ use crate::{
 pub struct ReportSummary {
     #[serde(deserialize_with = "slim_meta")]
     metadata: ObjectMeta,
-    status: Option<ReportDigest>,
+    status: Option<Status>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    #[serde(flatten)]
+    digest: ReportDigest,
+    #[serde(deserialize_with = "if_readable")]
+    finding: Option<Finding>,
+    pods: Vec<String>,
+}
+
+/// Kubernetes deletes a failed Job's pods, and then only the report has the cause.
+#[derive(Clone, Debug)]
+pub struct JobCrash {
+    /// Those whose pods crashed last.
+    pub jobs: BTreeSet<String>,
+    pub finding: Finding,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -34,6 +54,50 @@ pub struct ReportDigest {
     pub bookkeeping: Bookkeeping,
     #[serde(skip)]
     pub writer: Option<String>,
+    #[serde(skip)]
+    pub job_crash: Option<Box<JobCrash>>,
+}
+
+fn if_readable<'de, D: serde::Deserializer<'de>>(it: D) -> Result<Option<Finding>, D::Error> {
+    Ok(Finding::deserialize(serde_json::Value::deserialize(it)?).ok())
+}
+
+impl Status {
+    fn job_crash(&mut self) -> Option<Box<JobCrash>> {
+        let (workload, books) = (self.digest.workload.as_ref()?, &self.digest.bookkeeping);
+        let labels = ["batch.kubernetes.io/job-name", "job-name"];
+        let latest = labels.iter().find_map(|key| books.pod_labels.get(key));
+        let own = (&*workload.kind == "Job").then_some(&*workload.name);
+        if latest.or(own).is_none() && &*workload.kind != "CronJob" {
+            return None;
+        }
+        let earlier = self
+            .pods
+            .iter()
+            .filter_map(|pod| Some(pod.rsplit_once('-')?.0));
+        // A pod is named after its Job, and its index if it has one.
+        let index = books
+            .pod_labels
+            .get("batch.kubernetes.io/job-completion-index");
+        let earlier = earlier.filter(|_| index.is_none());
+        Some(Box::new(JobCrash {
+            jobs: earlier.chain(latest.or(own)).map(str::to_owned).collect(),
+            finding: Finding {
+                summary_without_log: books.summary_without_log.clone(),
+                ..self.finding.take()?
+            },
+        }))
+    }
+}
+
+impl ReportCache {
+    /// The namespace and name of each Job that a report tells of.
+    pub fn jobs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.digests.iter().flat_map(|(namespace, _, digest)| {
+            let jobs = digest.job_crash.iter().flat_map(|it| &it.jobs);
+            jobs.map(move |job| (namespace, job.as_str()))
+        })
+    }
 }
 
 fn is_present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
@@ -49,18 +113,22 @@ pub struct ReportCache {
 
 impl From<CrashReport> for ReportSummary {
     fn from(report: CrashReport) -> Self {
-        let digest = report.status.map(|status| ReportDigest {
-            workload: Some(status.workload),
-            container: status.container,
-            count: status.count,
-            last_seen: Some(status.last_seen),
-            has_excerpt: !status.excerpt.is_empty(),
-            bookkeeping: status.bookkeeping,
-            writer: None,
+        let status = report.status.map(|status| Status {
+            digest: ReportDigest {
+                workload: Some(status.workload),
+                container: status.container,
+                count: status.count,
+                last_seen: Some(status.last_seen),
+                has_excerpt: !status.excerpt.is_empty(),
+                bookkeeping: status.bookkeeping,
+                ..ReportDigest::default()
+            },
+            finding: Some(status.finding),
+            pods: status.pods,
         });
         Self {
             metadata: report.metadata,
-            status: digest,
+            status,
         }
     }
 }
@@ -71,7 +139,12 @@ impl Kind for ReportSummary {
 
     fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
         let (namespace, name) = name_of(&self.metadata);
-        let mut digest = self.status.unwrap_or_default();
+        let mut status = self.status.unwrap_or_default();
+        let (job_crash, mut digest) = (status.job_crash(), status.digest);
+        for job in job_crash.iter().flat_map(|it| &it.jobs) {
+            cache.wake_controller(ObjectKey::new("Job", namespace, job), changes);
+        }
+        digest.job_crash = job_crash;
         let created = self.metadata.creation_timestamp.as_ref();
         digest.last_seen = digest.last_seen.or(created.map(|time| time.0));
         digest.writer = writer(&self.metadata).map(str::to_owned);

@@ -8,7 +8,7 @@ use std::{
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use crate::model::Pod;
+use crate::{api::Workload, model::Pod};
 
 /// One object. A pod is told apart from another that takes its name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -37,6 +37,10 @@ impl ObjectKey {
             uid: hasher.finish(),
             ..Self::new("Pod", pod.namespace(), pod.name())
         }
+    }
+
+    pub fn is(&self, object: &Workload) -> bool {
+        *self.kind == *object.kind && self.name == object.name
     }
 
     pub fn is_pod(&self) -> bool {

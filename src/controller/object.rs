@@ -8,6 +8,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::queue::{Outcome, Queue};
 use crate::{
+    api::Finding,
     cache::{Cache, ObjectKey},
     diagnose::checks::{CHECKS, CheckInputs, KindCheck},
     findings::{FindingStore, ObjectFindings},
@@ -62,8 +63,11 @@ fn plan(
         uid: Some(state.uid.clone()),
         ..ObjectReference::default()
     };
-    // Each further pod that a fault holds up is the same occurrence, not a repeat.
-    let occurrence = |_: &_| (policy.writes.events).then(|| (about.clone(), Timestamp::UNIX_EPOCH));
+    // Each further pod that a fault holds up is the same occurrence, but each failed run a repeat.
+    let occurrence = |finding: &Finding| {
+        let at = finding.since.filter(|_| finding.is_about_an_ending());
+        (policy.writes.events).then(|| (about.clone(), at.unwrap_or(Timestamp::UNIX_EPOCH)))
+    };
     let (events, next_event) =
         (state.events).plan(&Disclosed::of(&findings, &policy), occurrence, now);
     let expiry = policy.next_expiry(now).filter(|_| !findings.is_empty());
@@ -124,7 +128,8 @@ impl ObjectReconciler<'_> {
         let kind = CHECKS
             .iter()
             .find(|it| it.kind == key.kind && it.check.is_watched)?;
-        let cache = self.cache.read();
+        // Without the object, nothing would tell when a fault in its Events is over.
+        let cache = Some(self.cache.read()).filter(|it| it.is_listed(key.kind))?;
         let inputs = CheckInputs {
             cache: &cache,
             findings: &self.findings.read(),

@@ -9,12 +9,12 @@ use k8s_openapi::api::{
     core::v1::ReplicationController,
 };
 
-use super::{Diagnosis, claim, creation};
+use super::{Diagnosis, claim, workload};
 use crate::{
     api::{Finding, Labels, Workload},
     cache::{Cache, Kind, Name, ObjectKey, ReportSummary},
     findings::FindingStore,
-    model::{Claim, Class, ControllerOf, Event, Node, Pod, PolicyObject, Volume},
+    model::{Claim, Class, ControllerOf, Event, LimitRange, Node, Pod, PolicyObject, Volume},
     policy::Policy,
 };
 
@@ -28,13 +28,14 @@ pub fn each_kind(visitor: &mut impl KindVisitor) {
     visitor.visit::<Volume>(None);
     visitor.visit::<Class>(None);
     visitor.visit::<Node>(None);
-    visitor.visit::<ControllerOf<Deployment>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<ReplicaSet>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<StatefulSet>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<DaemonSet>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<Job>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<CronJob>>(Some(&creation::CHECK));
-    visitor.visit::<ControllerOf<ReplicationController>>(Some(&creation::CHECK));
+    visitor.visit::<ControllerOf<Deployment>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<ReplicaSet>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<StatefulSet>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<DaemonSet>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<Job>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<CronJob>>(Some(&workload::CHECK));
+    visitor.visit::<ControllerOf<ReplicationController>>(Some(&workload::CHECK));
+    visitor.visit::<LimitRange>(None);
     visitor.visit::<Event>(None);
 }
 

@@ -3,13 +3,13 @@
 pub mod checks;
 mod claim;
 pub mod crash;
-mod creation;
 mod guides;
 pub mod pending;
 pub mod readiness;
 pub mod stored;
 mod terminating;
 mod view;
+mod workload;
 
 use jiff::Timestamp;
 
@@ -59,7 +59,8 @@ impl Diagnosis {
 
 pub fn diagnose(view: &PodView<'_>, policy: &Policy, now: Timestamp) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    let has_ended = crash::diagnose_pod_ending(view, policy, now, &mut diagnosis);
+    let has_ended = view.cluster.is_made_up_for
+        || crash::diagnose_pod_ending(view, policy, now, &mut diagnosis);
     terminating::diagnose(view, policy, now, &mut diagnosis);
     if has_ended || view.pod.is_terminating() || view.pod.status.phase == "Succeeded" {
         return diagnosis;

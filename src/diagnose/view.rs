@@ -29,6 +29,7 @@ impl<'a> PodView<'a> {
             cluster: ClusterView {
                 milestones: tracked.map(|it| it.milestones).unwrap_or_default(),
                 dropouts: unready.map(|it| it.dropouts).unwrap_or_default(),
+                is_made_up_for: super::workload::is_made_up_for(cache, pod),
                 ..ClusterView::of(cache, pod.namespace(), claims)
             },
         }

@@ -53,6 +53,12 @@ impl Quantities {
         let found = self.0.iter().find(|(name, _)| name == resource);
         found.map(|(_, quantity)| quantity)
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .map(|(name, quantity)| (&**name, &*quantity.0))
+    }
 }
 
 impl From<BTreeMap<String, Quantity>> for Quantities {

@@ -103,6 +103,18 @@ impl EventRecord {
         ["Unhealthy", "NodeNotReady"].contains(&&*self.reason)
     }
 
+    pub fn tells_of_a_missed_run(&self) -> bool {
+        matches!(
+            self.reason.as_str(),
+            "JobAlreadyActive"
+                | "MissSchedule"
+                | "UnknownTimeZone"
+                | "UnparseableSchedule"
+                | "InvalidSchedule"
+                | "FailedNeedsStart"
+        )
+    }
+
     /// Whether it can explain why a running container was ended.
     pub fn explains_an_ending(&self) -> bool {
         match self.reason.as_str() {

@@ -195,10 +195,14 @@ impl Answer {
         let inputs = CheckInputs {
             cache,
             findings: &self.findings,
-            policy_for: &|namespace, labels| question.policy_for(cache, namespace, labels).into(),
+            policy_for: &|namespace, labels| {
+                let mut policy = question.policy_for(cache, namespace, labels);
+                policy.explains_past_crashes = question.target.is_some();
+                policy.into()
+            },
             now: self.overview.now,
         };
-        // A Deployment repeats its ReplicaSet's refusal, and so the later kind stands for both.
+        // Each workload is told once: a CronJob stands for the runs that are gone.
         let mut by_workload = BTreeMap::new();
         for kind in CHECKS.iter().filter(|kind| kind.check.is_explained) {
             for key in BTreeSet::from_iter(kind.candidates(cache)) {
@@ -206,9 +210,21 @@ impl Answer {
                     continue;
                 };
                 let (workload, labels) = (checked.workload, checked.labels);
-                let findings = shown(&checked.diagnosis.findings, &checked.policy, inputs.now);
-                let names = || vec![Workload::new(key.kind, &key.name), workload.clone()];
+                let mut findings = shown(&checked.diagnosis.findings, &checked.policy, inputs.now);
+                findings.retain(|it| !is_told_by_a_pod(it, &key, &workload, inputs.findings));
+                let names = || {
+                    let children = cache.children(&key).into_iter();
+                    let troubled = children.filter(|it| it.1.is_none_or(|it| it.detail.is_some()));
+                    let keys = troubled.map(|it| it.0).chain([key.clone()]);
+                    let names = keys.map(|it| Workload::new(it.kind, &it.name));
+                    names.chain([workload.clone()]).collect()
+                };
                 if !findings.is_empty() && question.covers(&key.namespace, &labels, names) {
+                    for gap in checked.diagnosis.incomplete {
+                        if !self.incomplete.contains(&gap) {
+                            self.incomplete.push(gap);
+                        }
+                    }
                     let place = (Arc::clone(&key.namespace), workload.clone());
                     by_workload.insert(
                         place,
@@ -233,6 +249,20 @@ impl Answer {
         let mut findings = self.findings.iter().flat_map(|(_, it)| &it.findings);
         findings.any(|it| !it.recovered && it.symptom.is_none_or(Symptom::is_a_fault))
     }
+}
+
+/// Whether it is a Job's failure for which one of its pods already shows the cause.
+fn is_told_by_a_pod(
+    finding: &Finding,
+    key: &ObjectKey,
+    workload: &Workload,
+    pods: &FindingStore,
+) -> bool {
+    let mut pods = pods.in_namespace(&key.namespace);
+    finding.is_about_an_ending()
+        && pods.any(|(_, pod)| {
+            pod.workload == *workload && pod.findings.iter().any(|it| it.same_fault(finding))
+        })
 }
 
 fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> {

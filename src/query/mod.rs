@@ -100,6 +100,9 @@ pub async fn ask_cluster(
         }
         snapshot.incomplete.push(doubt);
     }
+    lister
+        .look_behind_controllers(&mut snapshot, question.names_a_job())
+        .await;
     (question.check_target(&snapshot.cache)).map_err(Error::Question)?;
     let mut pods = AskedPod::all(&snapshot.cache, question);
     let unwell: Vec<_> = pods.iter().map(|asked| &*asked.pod).collect();

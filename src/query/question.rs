@@ -101,6 +101,10 @@ impl Question {
             && self.target.as_ref().is_none_or(is_named)
     }
 
+    pub fn names_a_job(&self) -> bool {
+        (self.target.as_ref()).is_some_and(|target| target.is("Job", &target.name))
+    }
+
     fn covers_namespace(&self, namespace: &str) -> bool {
         self.namespace
             .as_ref()
@@ -134,6 +138,11 @@ impl Question {
             let seen = seen.filter(|(namespace, _)| self.covers_namespace(namespace));
             known.extend(seen.map(|(_, name)| Workload::new(kind, name)));
         }
+        let reported = cache
+            .reports
+            .jobs()
+            .filter(|it| self.covers_namespace(it.0));
+        known.extend(reported.map(|(_, name)| Workload::new("Job", name)));
         if known
             .iter()
             .any(|found| target.is(&found.kind, &found.name))

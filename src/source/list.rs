@@ -14,8 +14,8 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{
-    cache::{Kind, Scope},
-    model::{Claim, Class, Node, Pod, PolicyObject, Volume},
+    cache::{Kind, ReportSummary, Scope},
+    model::{Claim, Class, ControllerFacts, LimitRange, Node, Pod, PolicyObject, Volume},
 };
 
 const PAGE_SIZE: u32 = 500;
@@ -97,6 +97,27 @@ impl Lister<'_> {
                 .list("pods", None, Some(others), |pod: Pod| snapshot.add(pod))
                 .await;
             snapshot.cache.has_every_pod = listed.is_ok();
+        }
+    }
+
+    /// Adds what can explain a failed Job or a refusal. Few may read the reports.
+    pub async fn look_behind_controllers(&self, snapshot: &mut Snapshot, is_about_a_job: bool) {
+        let any = |holds: fn(&str, &ControllerFacts) -> bool| {
+            let mut controllers = snapshot.cache.controllers();
+            controllers.any(|(key, it)| {
+                it.detail
+                    .as_ref()
+                    .is_some_and(|it| holds(key.kind, &it.facts))
+            })
+        };
+        let may_have_failed =
+            any(|kind, it| it.cron.is_some() || kind == "Job" && it.failure.is_some());
+        let may_be_refused = any(|_, it| it.refusal.is_some() || it.wanted > Some(it.existing));
+        if is_about_a_job || may_have_failed {
+            self.all::<ReportSummary>(snapshot, |_| false).await;
+        }
+        if may_be_refused {
+            self.all::<LimitRange>(snapshot, |_| false).await;
         }
     }
 

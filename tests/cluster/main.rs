@@ -30,3 +30,4 @@ mod stuck;
 mod terminating;
 mod tools;
 mod upgrade;
+mod workloads;

@@ -9,7 +9,7 @@
   resources: [events, persistentvolumeclaims]
   verbs: [list, watch]
 - apiGroups: [""]
-  resources: [replicationcontrollers]
+  resources: [limitranges, replicationcontrollers]
   verbs: [list, watch]
 - apiGroups: [apps]
   resources: [daemonsets, deployments, replicasets, statefulsets]

@@ -110,7 +110,9 @@ impl Page {
             .unwrap_or_default();
         let past = age.map(|age| format!(" {age} ago")).unwrap_or_default();
         let state = match finding.symptom.unwrap_or(Symptom::Crashed) {
-            _ if finding.reason == Reason::PodCreationRejected => format!("pods missing{lasting}"),
+            _ if finding.reason == Reason::ScheduleMissed => format!("runs missed{lasting}"),
+            Symptom::Pending if !has_pods(cause) => format!("pods missing{lasting}"),
+            Symptom::Crashed if !has_pods(cause) => format!("Job failed{past}"),
             Symptom::Disrupted if finding.recovered => format!("{pods} disrupted{past}, recovered"),
             _ if finding.recovered => format!("{pods} crashed{past}, recovered"),
             _ if cause.is_past() => format!("{pods} crashed{past}, running again"),
@@ -172,6 +174,10 @@ impl Page {
     }
 }
 
+fn has_pods(cause: &Cause<'_>) -> bool {
+    cause.members.iter().any(|it| it.key.is_pod())
+}
+
 /// A dump's names, and an annotation's advice, can hold anything.
 fn plain(text: &str) -> String {
     Redactor::default().clean(text)
@@ -186,7 +192,7 @@ fn affected(cause: &Cause<'_>, overview: &Overview) -> String {
             .or_default()
             .insert(&member.key.name);
     }
-    let has_pods = cause.finding.reason != Reason::PodCreationRejected;
+    let has_pods = has_pods(cause);
     let is_alone = pods_by_workload.len() == 1;
     let workloads = pods_by_workload
         .iter()

@@ -74,7 +74,7 @@ pub const GUIDES: &[Guide] = &[
     },
     Guide {
         reason: Reason::DeadlineExceeded,
-        meaning: "The pod ran for longer than its activeDeadlineSeconds.",
+        meaning: "The pod or its Job ran for longer than its activeDeadlineSeconds.",
         example: "Pod was active on the node longer than the specified deadline",
         advice: "See in its log where the time went, or raise spec.activeDeadlineSeconds.",
     },

@@ -279,8 +279,7 @@ pub const GUIDES: &[Guide] = &[
     },
     Guide {
         reason: Reason::PodCreationRejected,
-        meaning: "The API server refuses to create a workload's pods. Only crashlens explain \
-                  reports this, as there is no pod to annotate.",
+        meaning: "The API server refuses to create a workload's pods, or a CronJob's Jobs.",
         example: "Error creating: pods \"api-7d9f-x2x4p\" is forbidden: exceeded quota: compute",
         advice: "Fix what the message names, in the pod template or in the namespace. The \
                  controller retries by itself, but waits up to 17 minutes between attempts.",

@@ -26,6 +26,8 @@ pub struct ClusterView<'a> {
     pub classes: Option<&'a BTreeMap<String, ClassFacts>>,
     pub milestones: Milestones,
     pub dropouts: Dropouts,
+    /// Whether the pod failed, and its Job or a later run of its CronJob has since succeeded.
+    pub is_made_up_for: bool,
 }
 
 pub struct ClaimView<'a> {

@@ -25,6 +25,7 @@ const KINDS_BY_FIELD: &[(&str, &str)] = &[
     ("/status/desiredNumberScheduled", "DaemonSet"),
     ("/spec/podManagementPolicy", "StatefulSet"),
     ("/spec/strategy", "Deployment"),
+    ("/spec/jobTemplate", "CronJob"),
     ("/spec/backoffLimit", "Job"),
     ("/spec/selector/matchLabels", "ReplicaSet"),
 ];
@@ -134,7 +135,8 @@ impl Loader {
         let has_status = object["status"]
             .as_object()
             .is_some_and(|status| !status.is_empty());
-        self.has_status |= has_status && (kind == "Pod" || CONTROLLER_KINDS.contains(&&*kind));
+        self.has_status |= has_status
+            && (["Pod", "CrashReport"].contains(&&*kind) || CONTROLLER_KINDS.contains(&&*kind));
         let newest = newest_time(&object);
         let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
         if let Some(readable) = self.readable.iter().find(|it| it.kind == kind) {
