@@ -21,7 +21,7 @@ rules:
     resources: [pods/log]
     verbs: [get]
   - apiGroups: [""]
-    resources: [events, nodes, persistentvolumeclaims, persistentvolumes]
+    resources: [events, nodes, persistentvolumeclaims, persistentvolumes, services]
     verbs: [list, watch]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses]

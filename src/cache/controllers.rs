@@ -180,6 +180,7 @@ impl Cache {
         new: Option<ControllerRecord>,
         changes: &mut Vec<Change>,
     ) {
+        self.change_template(&key, new.as_ref(), changes);
         let (namespace, parent) = (&key.namespace, self.parent(&key));
         let table = self.controllers.entry(key.kind).or_default();
         let old = match new {

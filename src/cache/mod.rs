@@ -5,7 +5,7 @@
 //! ```text
 //! StorageClass ─┐
 //!       Volume ─┴─► Claim ─┐
-//!        Event ─► (Claim) ─┼─► Pod
+//!        Event ─► (Claim) ─┼─► Pod ─► Service
 //!                    Node ─┘
 //! ```
 
@@ -20,6 +20,7 @@ mod pods;
 mod policies;
 mod reports;
 mod requested;
+mod services;
 mod storage;
 mod table;
 #[cfg(test)]
@@ -36,12 +37,14 @@ use compacted::Compacted;
 pub use controllers::{CONTROLLER_KINDS, ControllerDetail, ControllerRecord};
 use events::Events;
 use images::Images;
-use interner::Interner;
+pub use interner::Interner;
 pub use kind::{Exists, Kind, Scope};
 use pods::Pods;
 pub use pods::{PodRecord, TrackedPod};
 pub use reports::{ReportCache, ReportDigest, ReportSummary};
 use requested::RequestedByNode;
+use services::Services;
+pub use services::{PodGroup, ServiceRecord};
 use storage::Storage;
 pub use table::{Name, ObjectKey, Table, name_of};
 use unready::Unready;
@@ -71,6 +74,7 @@ pub struct Cache {
     pub events: Events,
     pub nodes: BTreeMap<String, NodeFacts>,
     pub storage: Storage,
+    pub services: Services,
     pub policies: PolicySet,
     pub reports: ReportCache,
     pub images: Images,

@@ -342,7 +342,9 @@ impl Kind for Pod {
     fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
         let key = ObjectKey::of_pod(&self);
         cache.images.observe(&self);
-        cache.pods.apply(self, changes);
+        cache.change_pod((&key.namespace, &key.name), changes, |pods, changes| {
+            pods.apply(self, changes)
+        });
         // Drops the Events that came before a healthy pod.
         if cache.pods.tracked(&key).is_none() {
             cache.release(&key);
@@ -354,13 +356,17 @@ impl Kind for Pod {
     }
 
     fn remove(cache: &mut Cache, namespace: &str, name: &str, changes: &mut Vec<Change>) {
-        cache.pods.remove(namespace, name, changes);
+        cache.change_pod((namespace, name), changes, |pods, changes| {
+            pods.remove(namespace, name, changes)
+        });
     }
 
     fn delete(self, cache: &mut Cache, changes: &mut Vec<Change>) {
         let key = ObjectKey::of_pod(&self);
-        cache.pods.apply(self, changes);
-        cache.pods.remove(&key.namespace, &key.name, changes);
+        cache.change_pod((&key.namespace, &key.name), changes, |pods, changes| {
+            pods.apply(self, changes);
+            pods.remove(&key.namespace, &key.name, changes);
+        });
     }
 }
 

@@ -137,6 +137,11 @@ impl<T> Table<T> {
         objects.map(|(name, digest)| (&**name, digest))
     }
 
+    pub fn in_namespace_mut(&mut self, namespace: &str) -> impl Iterator<Item = (&str, &mut T)> {
+        let objects = self.namespaces.get_mut(namespace).into_iter().flatten();
+        objects.map(|(name, digest)| (&**name, digest))
+    }
+
     /// Namespace, name and digest of each object, in no order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str, &T)> {
         self.namespaces.iter().flat_map(|(namespace, objects)| {

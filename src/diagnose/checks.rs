@@ -9,12 +9,14 @@ use k8s_openapi::api::{
     core::v1::ReplicationController,
 };
 
-use super::{Diagnosis, claim, workload};
+use super::{Diagnosis, claim, service, workload};
 use crate::{
     api::{Finding, Labels, Workload},
     cache::{Cache, Kind, Name, ObjectKey, ReportSummary},
     findings::FindingStore,
-    model::{Claim, Class, ControllerOf, Event, LimitRange, Node, Pod, PolicyObject, Volume},
+    model::{
+        Claim, Class, ControllerOf, Event, LimitRange, Node, Pod, PolicyObject, Service, Volume,
+    },
     policy::Policy,
 };
 
@@ -36,6 +38,7 @@ pub fn each_kind(visitor: &mut impl KindVisitor) {
     visitor.visit::<ControllerOf<CronJob>>(Some(&workload::CHECK));
     visitor.visit::<ControllerOf<ReplicationController>>(Some(&workload::CHECK));
     visitor.visit::<LimitRange>(None);
+    visitor.visit::<Service>(Some(&service::CHECK));
     visitor.visit::<Event>(None);
 }
 

@@ -6,6 +6,7 @@ pub mod crash;
 mod guides;
 pub mod pending;
 pub mod readiness;
+pub mod service;
 pub mod stored;
 mod terminating;
 mod view;

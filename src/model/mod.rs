@@ -2,6 +2,7 @@
 //!
 //! They deserialize straight from the API server's JSON and skip the rest, which is most of it.
 
+mod address;
 mod amounts;
 mod baseline;
 mod controller;
@@ -17,6 +18,7 @@ mod readiness;
 mod requests;
 mod restart;
 mod schedule;
+mod service;
 mod status;
 mod storage;
 mod termination;
@@ -26,6 +28,7 @@ pub mod workload;
 
 use jiff::{SignedDuration, Timestamp};
 
+pub use address::Address;
 pub use amounts::{Amounts, PODS, Quantities, amount, show_amount};
 pub use baseline::RestartBaseline;
 pub use controller::{ControllerFacts, ControllerOf, Success};
@@ -36,11 +39,12 @@ pub use milestones::Milestones;
 pub use node::{Node, NodeFacts, Taint};
 pub use pod::{Container, Pod, Port, Resources, Role};
 pub use policy::PolicyObject;
-pub use ports::PodPorts;
+pub use ports::{DeclaredPort, PodPorts};
 pub use readiness::{Blocker, Dropouts, ProbeSettings, USUAL_BUDGET};
 pub use requests::{NodeRequested, PlacedPod, PodRequests};
 pub use restart::RestartRule;
 pub use schedule::Schedule;
+pub use service::{Autoscaler, ScaledObject, Service, ServiceFacts, ServicePort, TargetPort};
 pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
 pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
 pub use termination::{LogGap, Termination, restore_last_states};

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 
 use super::question::Question;
 use crate::{
-    api::{EvidenceLevel, Finding, Symptom, Workload},
+    api::{EvidenceLevel, Finding, Reason, Symptom, Workload},
     cache::{Cache, Name, ObjectKey},
     diagnose::{
         self, PodView,
@@ -124,10 +124,21 @@ pub struct Overview {
     /// Whether one pod or workload was asked about.
     pub is_named: bool,
     pub pods_seen: usize,
+    pub coverage: Coverage,
     /// Pending or not Ready, with nothing wrong so far.
     pub pods_starting: usize,
     /// The phase and class of each claim that a finding names.
     pub claims: BTreeMap<Name, (String, Option<String>)>,
+}
+
+/// What was checked, besides pods.
+#[derive(Default)]
+pub struct Coverage {
+    pub workloads: usize,
+    /// `None` where none could be seen.
+    pub services: Option<usize>,
+    /// Those with a selector that matches no pod.
+    pub idle_services: usize,
 }
 
 impl Answer {
@@ -219,7 +230,7 @@ impl Answer {
                     let names = keys.map(|it| Workload::new(it.kind, &it.name));
                     names.chain([workload.clone()]).collect()
                 };
-                if !findings.is_empty() && question.covers(&key.namespace, &labels, names) {
+                if !findings.is_empty() && question.covers(cache, &key.namespace, &labels, names) {
                     for gap in checked.diagnosis.incomplete {
                         if !self.incomplete.contains(&gap) {
                             self.incomplete.push(gap);
@@ -247,7 +258,9 @@ impl Answer {
 
     pub fn has_trouble(&self) -> bool {
         let mut findings = self.findings.iter().flat_map(|(_, it)| &it.findings);
-        findings.any(|it| !it.recovered && it.symptom.is_none_or(Symptom::is_a_fault))
+        // Parking a workload can be deliberate.
+        let counts = |it: &Finding| !it.recovered && it.reason != Reason::ScaledToZero;
+        findings.any(|it| counts(it) && it.symptom.is_none_or(Symptom::is_a_fault))
     }
 }
 
@@ -265,7 +278,7 @@ fn is_told_by_a_pod(
         })
 }
 
-fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> {
+pub(super) fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> {
     let heeded = findings.iter().filter(|it| !policy.ignores(it, now));
     let show = |finding: &Finding| Finding {
         // A dump without timestamps has no clock.
@@ -282,6 +295,8 @@ impl Serialize for Answer {
             pods: Vec<Item<'a>>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             workloads: Vec<Item<'a>>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            services: Vec<ServiceItem<'a>>,
             #[serde(skip_serializing_if = "Option::is_none")]
             recovered: Option<usize>,
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -298,6 +313,13 @@ impl Serialize for Answer {
             findings: &'a [Finding],
         }
 
+        #[derive(Serialize)]
+        struct ServiceItem<'a> {
+            namespace: &'a str,
+            name: &'a str,
+            findings: &'a [Finding],
+        }
+
         let items = |are_pods: bool| {
             let objects = self.findings.iter().filter(|it| it.0.is_pod() == are_pods);
             Vec::from_iter(objects.map(|(key, object)| Item {
@@ -309,10 +331,17 @@ impl Serialize for Answer {
             }))
         };
         let mut workloads = items(false);
+        let services = workloads.extract_if(.., |it| &*it.workload.kind == "Service");
+        let services = Vec::from_iter(services.map(|it| ServiceItem {
+            namespace: it.namespace,
+            name: it.name,
+            findings: it.findings,
+        }));
         workloads.sort_by_key(|it| (it.namespace, it.workload));
         let document = Document {
             pods: items(true),
             workloads,
+            services,
             recovered: Some(self.recovered).filter(|count| *count > 0),
             notes: &self.notes,
             incomplete: &self.incomplete,

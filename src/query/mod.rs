@@ -3,6 +3,7 @@
 mod answer;
 mod note;
 mod question;
+mod services;
 
 use std::path::PathBuf;
 
@@ -15,7 +16,11 @@ pub use question::{ObjectName, Question, namespace, suggestion};
 
 use crate::{
     cache::Kind,
-    diagnose::checks::{Check, KindVisitor, each_kind},
+    diagnose::{
+        checks::{Check, KindVisitor, each_kind},
+        service::clients,
+    },
+    model::{Autoscaler, ScaledObject},
     source::{
         self,
         dump::{self, DumpKind},
@@ -58,7 +63,9 @@ pub fn ask_dump(
     question: &Question,
     progress: &dyn Fn(usize),
 ) -> anyhow::Result<Answer> {
-    let (mut snapshot, logs) = dump::read(paths, kinds(), progress)?;
+    let mut kinds = kinds();
+    kinds.extend([DumpKind::of::<Autoscaler>(), DumpKind::of::<ScaledObject>()]);
+    let (mut snapshot, logs) = dump::read(paths, kinds, progress)?;
     question.check_target(&snapshot.cache)?;
     let doubt = question.unknown_namespace(&snapshot.namespaces(), "the dump holds no pod of it");
     snapshot.incomplete.extend(doubt);
@@ -76,7 +83,9 @@ pub fn ask_dump(
             );
         }
     }
-    Ok(Answer::new(&snapshot, &pods, question))
+    let mut answer = Answer::new(&snapshot, &pods, question);
+    answer.add_services(&snapshot.cache, question);
+    Ok(answer)
 }
 
 /// `progress` is told what is being read.
@@ -107,6 +116,9 @@ pub async fn ask_cluster(
     let mut pods = AskedPod::all(&snapshot.cache, question);
     let unwell: Vec<_> = pods.iter().map(|asked| &*asked.pod).collect();
     lister.look_around(&mut snapshot, &unwell).await;
+    if (clients::dead_ends(&snapshot.cache).iter()).any(|it| it.is_scaled_to_zero) {
+        lister.autoscalers(&mut snapshot).await;
+    }
 
     let now = snapshot.now;
     let read_logs = async |asked: &mut AskedPod| {
@@ -126,6 +138,7 @@ pub async fn ask_cluster(
         .for_each_concurrent(PARALLEL_LOG_READS, &read_logs)
         .await;
     let mut answer = Answer::new(&snapshot, &pods, question);
+    answer.add_services(&snapshot.cache, question);
     note::add(&mut answer, client, &snapshot.cache, question).await;
     Ok(answer)
 }

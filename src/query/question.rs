@@ -6,7 +6,8 @@ use anyhow::{Result, bail};
 
 use crate::{
     api::{Labels, Selector, Workload},
-    cache::{CONTROLLER_KINDS, Cache, PodRecord},
+    cache::{CONTROLLER_KINDS, Cache, Kind, PodRecord},
+    model::Service,
     policy::{Compiled, Policy},
 };
 
@@ -20,6 +21,7 @@ const SHORT_KINDS: &[(&str, &str)] = &[
     ("rc", "replicationcontroller"),
     ("dc", "deploymentconfig"),
     ("ro", "rollout"),
+    ("svc", "service"),
 ];
 
 pub struct Question {
@@ -79,22 +81,25 @@ impl Question {
     }
 
     pub fn covers_pod(&self, cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> bool {
-        self.covers(namespace, &pod.labels, || {
+        self.covers(cache, namespace, &pod.labels, || {
             names_of(cache, namespace, name, pod)
         })
     }
 
-    /// Whether the object is asked about, under any of its `names`.
+    /// Whether the object is asked about, under any of its `names` or through a Service.
     pub fn covers(
         &self,
+        cache: &Cache,
         namespace: &str,
         labels: &Labels,
         names: impl FnOnce() -> Vec<Workload>,
     ) -> bool {
         let is_named = |target: &ObjectName| {
-            names()
-                .iter()
-                .any(|found| target.is(&found.kind, &found.name))
+            let service = cache.services.records.get(namespace, &target.name);
+            self.names_service(&target.name) && service.is_some_and(|it| it.facts.selects(labels))
+                || names()
+                    .iter()
+                    .any(|found| target.is(&found.kind, &found.name))
         };
         self.covers_namespace(namespace)
             && self.selector.matches(labels)
@@ -105,7 +110,26 @@ impl Question {
         (self.target.as_ref()).is_some_and(|target| target.is("Job", &target.name))
     }
 
-    fn covers_namespace(&self, namespace: &str) -> bool {
+    pub fn names_service(&self, name: &str) -> bool {
+        (self.target.as_ref()).is_some_and(|target| target.is(Service::KIND, name))
+    }
+
+    /// `is_for_asked_pods` tells whether it selects, or was meant to select, pods that are covered.
+    pub fn covers_service(
+        &self,
+        namespace: &str,
+        name: &str,
+        is_for_asked_pods: impl FnOnce() -> bool,
+    ) -> bool {
+        self.covers_namespace(namespace)
+            && match &self.target {
+                Some(target) if self.names_service(&target.name) => target.name == name,
+                None if self.selector == Selector::default() => true,
+                _ => is_for_asked_pods(),
+            }
+    }
+
+    pub fn covers_namespace(&self, namespace: &str) -> bool {
         self.namespace
             .as_ref()
             .is_none_or(|wanted| wanted == namespace)
@@ -129,6 +153,9 @@ impl Question {
                 known.extend([Workload::new(key.kind, &key.name), record.workload.clone()]);
             }
         }
+        let services = cache.services.records.names();
+        let services = services.filter(|(namespace, _)| self.covers_namespace(namespace));
+        known.extend(services.map(|(_, name)| Workload::new(Service::KIND, name)));
         // Without the right to list them, controllers are known from their Events.
         for kind in CONTROLLER_KINDS
             .iter()
@@ -154,7 +181,10 @@ impl Question {
             .map(|found| (&*found.name, found.to_string().to_lowercase()));
         let ObjectName { kind, name } = target;
         let (place, hint) = (self.place(), suggestion(name, choices));
-        let mut listed = CONTROLLER_KINDS.iter().chain(&["Pod"]);
+        if self.names_service(name) && !cache.is_listed(Service::KIND) {
+            bail!("cannot see {kind}/{name}: the dump holds no Service, or you may not list them");
+        }
+        let mut listed = CONTROLLER_KINDS.iter().chain(&["Pod", Service::KIND]);
         if listed.any(|listed| target.is(listed, name)) {
             bail!("found no {kind}/{name}{place}{hint}");
         }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::{Client, Resource, api::ListParams, core::Request};
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 
 use super::{
     errors::{explain_error, status_code},
@@ -15,7 +16,10 @@ use super::{
 };
 use crate::{
     cache::{Kind, ReportSummary, Scope},
-    model::{Claim, Class, ControllerFacts, LimitRange, Node, Pod, PolicyObject, Volume},
+    model::{
+        Address, Autoscaler, Claim, Class, ControllerFacts, LimitRange, Node, Pod, PolicyObject,
+        ScaledObject, Volume,
+    },
 };
 
 const PAGE_SIZE: u32 = 500;
@@ -38,6 +42,18 @@ impl ListKind {
     }
 }
 
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct PodWithAddresses(Pod, Vec<Address>);
+
+impl TryFrom<Value> for PodWithAddresses {
+    type Error = serde_json::Error;
+
+    fn try_from(pod: Value) -> Result<Self, Self::Error> {
+        Ok(Self(Pod::deserialize(&pod)?, Address::all_of(&pod)))
+    }
+}
+
 enum Gap {
     Forbidden,
     NotServed(String),
@@ -48,9 +64,12 @@ impl Lister<'_> {
     /// The pods, the policies and `kinds`. Only the pods are indispensable.
     pub async fn take(&self, kinds: &[ListKind]) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
-        let pods = self
-            .list("pods", self.namespace, None, |pod: Pod| snapshot.add(pod))
-            .await;
+        let take = |PodWithAddresses(pod, addresses)| {
+            snapshot.add_addresses(pod.namespace(), pod.name(), addresses);
+            snapshot.add(pod);
+        };
+        let url = Pod::url_path(&(), self.namespace);
+        let pods = self.list_at(url, "pods", None, take).await;
         pods.map_err(|gap| match (gap, self.namespace) {
             (Gap::Failed(why) | Gap::NotServed(why), _) => anyhow!(why),
             (Gap::Forbidden, Some(namespace)) => anyhow!("you may not list pods in namespace {namespace}; name another with -n, or ask for the view role there"),
@@ -121,6 +140,13 @@ impl Lister<'_> {
         }
     }
 
+    /// Adds what may keep a workload at zero on purpose. Most clusters have no KEDA.
+    pub async fn autoscalers(&self, snapshot: &mut Snapshot) {
+        self.all::<Autoscaler>(snapshot, |_| true).await;
+        let has_failed = |gap: &Gap| matches!(gap, Gap::Failed(_));
+        self.all::<ScaledObject>(snapshot, has_failed).await;
+    }
+
     /// `None` where they may not be listed, as with the view role.
     pub async fn namespaces(&self) -> Option<BTreeSet<String>> {
         let mut names = BTreeSet::new();
@@ -148,6 +174,17 @@ impl Lister<'_> {
         resource: &str,
         namespace: Option<&str>,
         field_selector: Option<String>,
+        take: impl FnMut(K),
+    ) -> Result<(), Gap> {
+        let url = K::url_path(&(), namespace);
+        self.list_at(url, resource, field_selector, take).await
+    }
+
+    async fn list_at<K: DeserializeOwned>(
+        &self,
+        url: String,
+        resource: &str,
+        field_selector: Option<String>,
         mut take: impl FnMut(K),
     ) -> Result<(), Gap> {
         #[derive(Deserialize)]
@@ -156,7 +193,7 @@ impl Lister<'_> {
             items: Option<Vec<T>>,
         }
 
-        let url = Request::new(K::url_path(&(), namespace));
+        let url = Request::new(url);
         let mut params = ListParams {
             field_selector,
             ..ListParams::default()

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use crate::cache::{Cache, Kind};
+use crate::{
+    cache::{Cache, Interner, Kind},
+    model::Address,
+};
 
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -12,11 +15,20 @@ pub struct Snapshot {
     pub now: Timestamp,
     /// What could not be read at all.
     pub incomplete: Vec<String>,
+    addresses: Interner<Vec<Address>>,
 }
 
 impl Snapshot {
     pub fn add<K: Kind>(&mut self, object: K) {
         object.apply(&mut self.cache, &mut Vec::new());
+    }
+
+    /// Takes the addresses in a pod's variables, which the slim `Pod` skips.
+    pub fn add_addresses(&mut self, namespace: &str, pod: &str, addresses: Vec<Address>) {
+        if !addresses.is_empty() {
+            let shared = self.addresses.share(addresses);
+            (self.cache.services.addresses).insert(namespace, pod, shared);
+        }
     }
 
     /// From now on, an object of this kind that wasn't added doesn't exist.

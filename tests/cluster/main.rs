@@ -23,6 +23,7 @@ mod readiness;
 mod reports;
 mod scheduling;
 mod secrets;
+mod services;
 mod sharing;
 mod starting;
 mod storage;

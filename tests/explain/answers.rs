@@ -126,10 +126,11 @@ fn exit_status_is_3_only_when_asked_for_and_not_for_waiting_by_design() {
 }
 
 #[test]
-fn all_is_well_in_one_line() {
+fn all_is_well_says_what_was_checked() {
     assert_eq!(
         ask(&[], &[replica("api", 1, healthy())]).out,
-        "Nothing is crashing or stuck among 1 pod.\n"
+        "Nothing is crashing or stuck among 1 pod.\n\
+         Checked:  1 pod and 1 workload; no Service was seen.\n"
     );
 }
 
@@ -285,6 +286,6 @@ fn a_workload_between_runs_exists_and_another_kind_is_not_called_absent() {
     );
     let dump = list(&[replica("api", 1, healthy()), idle]).to_string();
     let ask = |target| run(&["-f", "-", target], dump.as_bytes());
-    assert_eq!(ask("cj/nightly").out, "No pods to look at.\n");
-    ask("svc/api").is_refused_with("no pod is owned by svc/api; did you mean deployment/api?");
+    assert!(ask("cj/nightly").out.starts_with("No pods to look at.\n"));
+    ask("ing/api").is_refused_with("no pod is owned by ing/api; did you mean deployment/api?");
 }

@@ -6,6 +6,7 @@ mod answers;
 mod dumps;
 mod logins;
 mod policies;
+mod services;
 mod sparse;
 
 use std::{

@@ -6,7 +6,7 @@
   resources: [pods/log]
   verbs: [get]
 - apiGroups: [""]
-  resources: [events, persistentvolumeclaims]
+  resources: [events, persistentvolumeclaims, services]
   verbs: [list, watch]
 - apiGroups: [""]
   resources: [limitranges, replicationcontrollers]

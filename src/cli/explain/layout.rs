@@ -57,6 +57,7 @@ pub fn render(answer: &Answer, screen: &Screen) -> String {
     let mut page = Page::new(screen.has_colour);
     if causes.is_empty() {
         page.paragraph("", &all_is_well(overview));
+        page.checked(overview);
     }
     for (position, depth) in depths.iter().enumerate() {
         // On a terminal the worst must not scroll away. A pipe gets every cause.

@@ -29,9 +29,9 @@ const EXIT_ON_FINDINGS: u8 = 3;
 #[command(after_help = "Examples:
   crashlens explain -n shop
   crashlens explain deploy/api
-  kubectl get pods,events,pvc,pv,sc,nodes -A -o json | crashlens explain -f -")]
+  kubectl get all,events,pvc,pv,sc,nodes -A -o json | crashlens explain -f -")]
 pub struct Args {
-    /// A pod, or a workload such as deploy/api. Without one, every pod
+    /// A pod, a workload such as deploy/api, or a Service. Without one, all of them
     #[arg(value_name = "POD|KIND/NAME", num_args = 0..=2)]
     target: Vec<String>,
     /// The namespace [default: the context's; for a dump, all]
@@ -56,7 +56,7 @@ pub struct Args {
     /// The kubeconfig file to use
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
-    /// Exit with 3 on any finding that isn't recovered or waiting by design
+    /// Exit with 3 on any finding that isn't recovered, waiting by design or ScaledToZero
     #[arg(long)]
     exit_status: bool,
     /// Output format
@@ -92,7 +92,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
 fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
     if paths.iter().any(|path| path == "-") && io::stdin().is_terminal() {
         return Err(anyhow!(
-            "no dump given: name a file, or pipe in `kubectl get pods,events -o json`"
+            "no dump given: name a file, or pipe in `kubectl get all,events -o json`"
         ));
     }
     let progress = Progress::start();

@@ -55,6 +55,25 @@ impl Page {
         self.lines.push(String::new());
     }
 
+    /// What "all is well" rests on.
+    pub fn checked(&mut self, overview: &Overview) {
+        let coverage = &overview.coverage;
+        if overview.pods_seen + coverage.workloads + coverage.services.unwrap_or(0) == 0 {
+            return;
+        }
+        let mut parts = vec![
+            count(overview.pods_seen, "pod"),
+            count(coverage.workloads, "workload"),
+        ];
+        parts.extend(coverage.services.map(|number| count(number, "Service")));
+        let remark = match (coverage.services, coverage.idle_services) {
+            (None, _) => "; no Service was seen".to_owned(),
+            (_, 0) => String::new(),
+            (_, idle) => format!(" ({idle} without pods)"),
+        };
+        self.paragraph("Checked:  ", &format!("{}{remark}.", list(parts)));
+    }
+
     pub fn recovered(&mut self, containers: usize) {
         if containers > 0 {
             let text = format!(
@@ -124,6 +143,9 @@ impl Page {
             Symptom::Waiting => format!("{pods} waiting by design{lasting}"),
             Symptom::NotReady => format!("{pods} not Ready{lasting}"),
             Symptom::Terminating => format!("{pods} Terminating{lasting}"),
+            Symptom::Unreachable if finding.container.is_some() => {
+                "a variable leads nowhere".into()
+            }
             Symptom::Unreachable => format!("unreachable{lasting}"),
         };
         let style = self.style(cause);

@@ -42,6 +42,10 @@ pub fn complete(kind: &str, object: &mut Value, serial: usize) {
     match kind {
         "Pod" => complete_pod(object),
         "Node" => complete_node(object),
+        "Service" => object
+            .pointer_mut("/spec/selector")
+            .into_iter()
+            .for_each(quote),
         _ => {}
     }
 }

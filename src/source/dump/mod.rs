@@ -40,8 +40,7 @@ const LOG_ERRORS: [&str; 2] = [
     "unable to retrieve container logs for",
 ];
 
-const HOW_TO_DUMP: &str =
-    "make one with: kubectl get pods,events,pvc,pv,storageclasses,nodes -A -o json > dump.json";
+const HOW_TO_DUMP: &str = "make one with: kubectl get pods,events,svc,deploy,rs,sts,ds,jobs,cj,hpa,limits,pvc,pv,sc,nodes -A -o json > dump.json";
 
 #[derive(Debug, thiserror::Error)]
 enum Fault {

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{Fault, HOW_TO_DUMP, LogKey, SavedLogs, defaults};
 use crate::{
     cache::{CONTROLLER_KINDS, Kind},
+    model::Address,
     source::snapshot::Snapshot,
 };
 
@@ -21,6 +22,8 @@ const KINDS_BY_FIELD: &[(&str, &str)] = &[
     ("/status/nodeInfo", "Node"),
     ("/spec/capacity", "PersistentVolume"),
     ("/spec/accessModes", "PersistentVolumeClaim"),
+    ("/spec/clusterIP", "Service"),
+    ("/spec/externalName", "Service"),
     ("/provisioner", "StorageClass"),
     ("/status/desiredNumberScheduled", "DaemonSet"),
     ("/spec/podManagementPolicy", "StatefulSet"),
@@ -139,6 +142,14 @@ impl Loader {
             && (["Pod", "CrashReport"].contains(&&*kind) || CONTROLLER_KINDS.contains(&&*kind));
         let newest = newest_time(&object);
         let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
+        if kind == "Pod" {
+            let text = |key| object["metadata"][key].as_str().unwrap_or_default();
+            (self.snapshot).add_addresses(
+                text("namespace"),
+                text("name"),
+                Address::all_of(&object),
+            );
+        }
         if let Some(readable) = self.readable.iter().find(|it| it.kind == kind) {
             (readable.add)(&mut self.snapshot, object).map_err(broken)?;
         }
