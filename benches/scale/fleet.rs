@@ -131,26 +131,49 @@ impl Pod {
     }
 }
 
-/// Starts Deployments' replicas in a new namespace with a policy, each ten with their ReplicaSet.
+/// Starts Deployments' replicas in a new namespace with a policy.
 pub async fn start_namespace(api: &Api, namespace: &str, pods: usize) {
     api.add_namespace(namespace, true).await;
     for_each(0..pods, async |number| {
         let pod = Pod::replica(namespace, number);
         if number % REPLICAS == 0 {
-            let (name, labels) = (&pod.workload, json!({"app": pod.workload}));
-            let set = json!({
-                "metadata": {
-                    "name": format!("{name}-6d8f7b9c5"),
-                    "ownerReferences": [{"apiVersion": "apps/v1", "kind": "Deployment", "name": name, "uid": name, "controller": true}],
-                },
-                "spec": {
-                    "selector": {"matchLabels": labels},
-                    "template": {"metadata": {"labels": labels}, "spec": {"containers": [{"name": "app", "image": "app"}]}},
-                },
-            });
-            api.send("POST", &format!("/apis/apps/v1/namespaces/{namespace}/replicasets"), &set).await;
+            add_workload(api, &pod).await;
         }
         pod.start(api).await;
     })
     .await;
+}
+
+/// The pod's Deployment, ReplicaSet and Service, as they are after a rollout.
+async fn add_workload(api: &Api, pod: &Pod) {
+    let (name, namespace) = (&pod.workload, &pod.namespace);
+    let labels = json!({"app.kubernetes.io/name": name});
+    let containers = [pod.container("app"), pod.container("proxy")];
+    let volumes = json!([{"name": "config", "configMap": {"name": name}}]);
+    let spec = json!({
+        "replicas": REPLICAS,
+        "selector": {"matchLabels": labels},
+        "template": {"metadata": {"labels": labels}, "spec": {"containers": containers, "volumes": volumes}},
+    });
+    let status = json!({"status": {
+        "observedGeneration": 1, "replicas": REPLICAS, "readyReplicas": REPLICAS, "availableReplicas": REPLICAS,
+    }});
+    let owner = json!({"apiVersion": "apps/v1", "kind": "Deployment", "name": name, "uid": name, "controller": true});
+    for (resource, name, owners) in [
+        ("deployments", name.clone(), json!([])),
+        ("replicasets", format!("{name}-6d8f7b9c5"), json!([owner])),
+    ] {
+        let path = format!("/apis/apps/v1/namespaces/{namespace}/{resource}");
+        let object = json!({"metadata": {"name": name, "ownerReferences": owners}, "spec": spec});
+        api.send("POST", &path, &object).await;
+        api.send("PATCH", &format!("{path}/{name}/status"), &status)
+            .await;
+    }
+    // Headless, because the test cluster has too few addresses for them all.
+    let service = json!({
+        "metadata": {"name": name},
+        "spec": {"clusterIP": "None", "selector": labels, "ports": [{"port": 80, "targetPort": 8080}]},
+    });
+    let path = format!("/api/v1/namespaces/{namespace}/services");
+    api.send("POST", &path, &service).await;
 }
