@@ -169,10 +169,9 @@ async fn add_workload(api: &Api, pod: &Pod) {
         api.send("PATCH", &format!("{path}/{name}/status"), &status)
             .await;
     }
-    // Headless, because the test cluster has too few addresses for them all.
     let service = json!({
         "metadata": {"name": name},
-        "spec": {"clusterIP": "None", "selector": labels, "ports": [{"port": 80, "targetPort": 8080}]},
+        "spec": {"selector": labels, "ports": [{"port": 80, "targetPort": 8080}]},
     });
     let path = format!("/api/v1/namespaces/{namespace}/services");
     api.send("POST", &path, &service).await;
