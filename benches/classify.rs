@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crashlens::internals::{Context, Redactor, Tail, classify};
+use crashlens::internals::{Options, Redactor, Tail, classify};
 use divan::{Bencher, counter::BytesCount};
 
 const KIB: usize = 1024;
@@ -25,7 +25,8 @@ fn filled(line: &str, bytes: usize) -> String {
 /// What `crashlens classify` does once it has started.
 fn measure(bencher: Bencher, log: &str) {
     let redactor = &Redactor::default();
-    let context = Context {
+    let options = Options {
+        image: None,
         exit_code: Some(2),
         ended_at: None,
         rules: &[],
@@ -34,7 +35,7 @@ fn measure(bencher: Bencher, log: &str) {
     bencher.counter(BytesCount::of_str(log)).bench(|| {
         let mut tail = Tail::new(1024 * KIB);
         tail.push(log.as_bytes());
-        classify(&tail.finish(), &context)
+        classify(&tail.finish(), &options)
     });
 }
 

@@ -25,5 +25,5 @@ pub use cli::main;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::logs::{Context, Redactor, Tail, classify};
+    pub use crate::logs::{Options, Redactor, Tail, classify};
 }

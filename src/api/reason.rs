@@ -55,7 +55,7 @@ reasons! {
         UnhandledError, CommandNotFound, WrongArchitecture, MissingLibrary, InvalidConfig,
         FileNotFound, PermissionDenied, DiskFull, StorageIoError, SystemLimit, DeviceUnavailable,
         PortInUse, DnsFailure, ConnectionFailed, TlsFailure, AuthFailed, RbacDenied, ApiNotServed,
-        LeaderElectionLost, BadState, Unknown;
+        LeaderElectionLost, BadState, DependencyError, ClusterJoinFailed, Unknown;
     Ending: OOMKilled, LivenessProbeFailed, StartupProbeFailed, PostStartHookFailed,
         ExitedCleanly, Killed, SeccompViolation, Evicted, NodeLost, DeadlineExceeded;
     Scheduling: InsufficientResources, UntoleratedTaint, NodeAffinityMismatch,

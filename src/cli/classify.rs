@@ -8,11 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 
 use super::{Failure, output::Format, policy_file};
 use crate::{
     api::{Finding, Frame},
-    logs::{self, Tail},
+    logs::{self, Explanation, Tail},
     source::dump,
 };
 
@@ -31,6 +32,12 @@ pub struct Args {
     /// The container's exit code. With 0, 137 or 143 an error must be fatal or, with 0, the last word
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     exit_code: Option<i32>,
+    /// The container's image, whose name shows which product's rules apply
+    #[arg(long, value_name = "NAME")]
+    image: Option<String>,
+    /// Also list each error in the log, the rule that matched it, and why it won or lost
+    #[arg(long)]
+    explain: bool,
     /// A CrashPolicy whose rules and redact patterns apply
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
@@ -42,22 +49,48 @@ pub struct Args {
     output: Format,
 }
 
+#[derive(Serialize)]
+struct Output {
+    #[serde(flatten)]
+    finding: Finding,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Explanation>,
+}
+
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let policy = args.policy.as_deref().map(policy_file::load).transpose();
     let policy = policy.map_err(Failure::Input)?.unwrap_or_default();
     let log = read(&args.file).map_err(Failure::Input)?;
-    let context = logs::Context {
+    let options = logs::Options {
+        image: args.image.as_deref(),
         exit_code: args.exit_code,
         ended_at: None,
         rules: &policy.rules_for(args.container.as_deref()),
         redactor: &policy.redactor,
     };
-    let mut finding = logs::classify(&log, &context).finding;
+    let (classification, mut explanation) = if args.explain {
+        let (classification, explanation) = logs::classify_and_explain(&log, &options);
+        (classification, Some(explanation))
+    } else {
+        (logs::classify(&log, &options), None)
+    };
+    let mut finding = classification.finding;
     if !policy.quotes_logs() {
         finding = finding.without_log();
+        let candidates = explanation.iter_mut().flat_map(|it| &mut it.candidates);
+        candidates.for_each(|candidate| candidate.text = None);
     }
     finding.container = args.container;
-    args.output.print(&finding, text)?;
+    args.output.print(
+        &Output {
+            finding,
+            explanation,
+        },
+        |output| {
+            let explained = output.explanation.as_ref().map(explanation_text);
+            text(&output.finding) + &explained.unwrap_or_default()
+        },
+    )?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -104,6 +137,40 @@ fn text(finding: &Finding) -> String {
         for line in value.unwrap_or_default().lines() {
             text += &format!("{:13}{line}\n", std::mem::take(&mut label));
         }
+    }
+    text
+}
+
+fn explanation_text(explanation: &Explanation) -> String {
+    let mut text = String::new();
+    if !explanation.products.is_empty() {
+        text += &format!("{:13}{}\n", "Products:", explanation.products.join(", "));
+    }
+    if explanation.late_lines > 0 {
+        let count = explanation.late_lines;
+        text += &format!(
+            "{:13}{count} set aside as printed before the last error\n",
+            "Late lines:"
+        );
+    }
+    if explanation.candidates.is_empty() {
+        text += "\nNo line near the end reads as an error.\n";
+    }
+    for candidate in &explanation.candidates {
+        let line = candidate
+            .text
+            .as_deref()
+            .unwrap_or("(withheld by the policy)");
+        let rule = match (candidate.rule, candidate.rank) {
+            (Some(rule), Some(rank)) => format!("rule {rule} ({rank:?})"),
+            (Some(rule), None) => format!("rule {rule}"),
+            (None, _) => "no built-in rule".to_owned(),
+        };
+        let outcome = if candidate.won { "Won" } else { "Lost" };
+        text += &format!(
+            "\n{line}\n  {:?}, {rule}\n  {outcome}: {}\n",
+            candidate.severity, candidate.why
+        );
     }
     text
 }

@@ -96,7 +96,7 @@ mod tests {
         })));
         let termination = pod.terminations().next().unwrap();
         let log = classifiers.classify(&pod, &termination, Ok(b"disk is full".into()), policy);
-        log.await.verdict.finding.reason.to_string()
+        log.await.classification.finding.reason.to_string()
     }
 
     #[tokio::test(start_paused = true)]

@@ -90,5 +90,5 @@ pub fn last_blocks(lines: &[&str], count: usize) -> Vec<Block> {
 }
 
 fn continues(first: &str, line: &str) -> bool {
-    indent(line) > indent(first) && !header::has_header(line)
+    (indent(line) > indent(first) || line.starts_with("Caused by: ")) && !header::has_header(line)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     record::{LogRecord, RuleMatch},
-    rules::{self, Rank},
+    rules::{self, Kind, Rank, kinds},
     trace::LAUNCHER,
 };
 use crate::api::{Frame, Reason};
@@ -13,7 +13,7 @@ impl LogRecord<'_> {
         if self.exception.is_some() && self.rank() <= Some(Rank::Guess) {
             self.matched = self.match_in_frames();
         }
-        self.blame_the_store();
+        self.blame_the_library();
     }
 
     /// The file that a launcher can't find is a command.
@@ -25,30 +25,34 @@ impl LogRecord<'_> {
         self.frames.retain(|it| it.function != LAUNCHER);
         if let Some(matched) = &mut self.matched
             && was_launching
-            && matched.rule.reason == Reason::FileNotFound
+            && matched.kind.reason == Reason::FileNotFound
         {
-            matched.rule = rules::by_id("no-such-command").unwrap_or(matched.rule);
+            (matched.kind, matched.rank) = (&kinds::NO_SUCH_COMMAND, kinds::NO_SUCH_COMMAND.rank);
         }
     }
 
-    /// Bolt trusts its file, so a damaged one shows as a panic or a fault in Bolt's own code.
-    fn blame_the_store(&mut self) {
-        let is_bolts =
-            |it: &Frame| it.function.contains("/bbolt.") || it.function.contains("/bolt.");
+    /// Some libraries answer a fault outside the program by crashing in their own code.
+    fn blame_the_library(&mut self) {
         let is_bug = matches!(
             self.reason(),
             None | Some(Reason::UnhandledError | Reason::NativeCrash)
         );
-        if is_bug
-            && self.frames.first().is_some_and(is_bolts)
-            && let Some((rule, message)) = rules::by_id("corrupt").zip(self.exception)
-        {
-            self.matched = Some(RuleMatch {
-                rule,
-                message,
-                span: 0..0,
-            });
+        let innermost = self.frames.first().filter(|_| is_bug);
+        if let Some(rule) = innermost.and_then(|frame| rules::for_frame(&frame.function)) {
+            self.matched = self
+                .exception_as(rule.id, rule.kind)
+                .or(self.matched.take());
         }
+    }
+
+    fn exception_as(&self, rule: &'static str, kind: &'static Kind) -> Option<RuleMatch> {
+        Some(RuleMatch {
+            rule,
+            kind,
+            rank: kind.rank,
+            message: self.exception?,
+            span: 0..0,
+        })
     }
 
     /// An exception thrown while reading settings, migrating or connecting is about that step.
@@ -60,22 +64,18 @@ impl LogRecord<'_> {
             // Elsewhere than in Go, "invalid" is as often said of data.
             let is_loose =
                 self.words(matched).eq_ignore_ascii_case("invalid") && self.runtime != Some("go");
-            matched.rule.reason == Reason::InvalidConfig
+            matched.kind.reason == Reason::InvalidConfig
                 && !is_loose
                 && self.frames.first().is_some_and(is_entry_point)
         });
         let step = if is_demand || nearest().any(handles_settings) {
-            "config-step"
+            &kinds::CONFIG_STEP
         } else if nearest().any(migrates) {
-            "migration-step"
+            &kinds::MIGRATION_STEP
         } else {
-            nearest().any(connects).then_some("connect-step")?
+            nearest().any(connects).then_some(&kinds::CONNECT_STEP)?
         };
-        Some(RuleMatch {
-            rule: rules::by_id(step)?,
-            message: self.exception?,
-            span: 0..0,
-        })
+        self.exception_as("frames", step)
     }
 }
 

@@ -166,6 +166,18 @@ pub const GUIDES: &[Guide] = &[
         advice: "A restart won't change the data. Snapshot the volume, then repair, migrate or restore it, or return to the image that wrote it.",
     },
     Guide {
+        reason: Reason::DependencyError,
+        meaning: "A dependency was reached, and answered with an error of its own or a rate limit.",
+        example: "GET https://api.example.com/v1/rates: 500 Internal Server Error",
+        advice: "The network is fine: read the dependency's own log for that time. For a rate limit, raise the quota or start fewer replicas at once.",
+    },
+    Guide {
+        reason: Reason::ClusterJoinFailed,
+        meaning: "A replica of a clustered program could not join its peers.",
+        example: "failed to join the cluster after 3 attempts",
+        advice: "Check that enough peers run, and the list of them. Peers that must meet before they are ready need a headless Service with `publishNotReadyAddresses: true`, and `podManagementPolicy: Parallel`.",
+    },
+    Guide {
         reason: Reason::Unknown,
         meaning: "The evidence doesn't show the cause.",
         example: "Starting server...",

@@ -66,6 +66,8 @@ pub fn clock(line: &str) -> Option<u32> {
         _ => None,
     };
     memchr::memchr_iter(b':', start).find_map(|colon| {
+        // `cart.js:12:34` is a place in a file.
+        start[..colon].last().filter(|b| b.is_ascii_digit())?;
         start.get(colon + 3).filter(|&&b| b == b':')?;
         let (minutes, seconds) = (number(colon + 1)?, number(colon + 4)?);
         let hours = colon.checked_sub(2).and_then(number).unwrap_or(0);

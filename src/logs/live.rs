@@ -11,7 +11,7 @@ use super::{
     gist::gist,
     markers::Marker,
     record::{LogRecord, Severity},
-    rules::Rank,
+    rules::{Rank, Scope},
     text::{cut, is_binary, shape},
 };
 use crate::api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason};
@@ -96,7 +96,7 @@ pub fn read_live(log: &[u8], options: &Options) -> LiveReading {
     let all = framing::texts(&framed);
     let lines = block::recent(if is_binary(&text) { &[] } else { &all });
     let time_of = |said: &Said| framed.get(all.len() - lines.len() + said.line)?.arrived;
-    let said = hear(lines, options);
+    let said = hear(lines, options, &Scope::of(options.image, &all));
     let since_success = said.rsplit(|it| it.tone == Tone::Success).next();
     let since_success = since_success.unwrap_or_default();
     let moves_on = |it: &&Said| matches!(it.tone, Tone::Progress | Tone::Success);
@@ -142,11 +142,11 @@ fn speaks_of(line: &str, phrases: &[&str]) -> bool {
     phrases.iter().any(|it| lower.contains(it))
 }
 
-fn hear<'a>(lines: &[&'a str], options: &Options) -> Vec<Said<'a>> {
+fn hear<'a>(lines: &[&'a str], options: &Options, scope: &Scope) -> Vec<Said<'a>> {
     let blocks = block::blocks(lines);
     let gists = Vec::from_iter(blocks.iter().map(|it| gist(lines[it.lines.start])));
     let heard = blocks.iter().zip(&gists).map(|(block, words)| {
-        let record = LogRecord::read_with(options.rules, lines, block);
+        let record = LogRecord::read_with(options.rules, lines, block, scope);
         let (line, has) = (block.lines.start, |marker| record.markers.has(marker));
         let tone = if is_complaint(&record) {
             Tone::Complaint
@@ -188,7 +188,12 @@ fn is_complaint(record: &LogRecord) -> bool {
 fn refrain<'s, 'a>(said: &'s [Said<'a>], lines: &[&str]) -> Vec<&'s Said<'a>> {
     let mut alike = HashMap::<_, Vec<&Said>>::new();
     for it in said.iter().filter(|it| it.tone == Tone::Complaint) {
-        let rule = it.record.rule_id().filter(|_| it.names_a_cause());
+        let rule = it
+            .record
+            .matched
+            .as_ref()
+            .map(|it| it.kind.id)
+            .filter(|_| it.names_a_cause());
         let key = match it.record.policy_match {
             Some(matched) => (None, matched.index as u64),
             None => (
@@ -261,6 +266,7 @@ mod tests {
 
     fn read(log: &str) -> LiveReading {
         let options = Options {
+            image: None,
             exit_code: None,
             ended_at: None,
             rules: &[],

@@ -9,7 +9,7 @@ use super::{
     header::{self, Level},
     json,
     markers::{Marker, Markers},
-    rules::{self, Rank, Rule},
+    rules::{self, Found, Kind, Rank, Scope, kinds},
     text::head,
     trace::{Trace, TraceOutcome},
 };
@@ -18,7 +18,7 @@ use crate::api::{Frame, Reason};
 /// Of a longer message only the two ends are read.
 const MAX_MESSAGE_BYTES: usize = 8 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub enum Severity {
     Routine,
     Warning,
@@ -42,7 +42,10 @@ pub struct Message<'a> {
 /// A rule's match in one of a record's messages.
 #[derive(Clone, Debug)]
 pub struct RuleMatch {
-    pub rule: &'static Rule,
+    /// The rule's id.
+    pub rule: &'static str,
+    pub kind: &'static Kind,
+    pub rank: Rank,
     pub message: usize,
     pub span: Range<usize>,
 }
@@ -64,6 +67,8 @@ pub struct LogRecord<'a> {
     pub matched: Option<RuleMatch>,
     /// The matches in its other messages.
     pub lesser_matches: Vec<RuleMatch>,
+    /// The rule by which its words, though they may sound like a cause, name none.
+    pub causeless: Option<&'static str>,
     /// The message that stands for an exception or panic.
     pub exception: Option<usize>,
     pub runtime: Option<&'static str>,
@@ -75,7 +80,7 @@ pub struct LogRecord<'a> {
 }
 
 impl<'a> LogRecord<'a> {
-    pub fn read(lines: &[&'a str], block: &Block) -> Self {
+    pub fn read(lines: &[&'a str], block: &Block, scope: &Scope) -> Self {
         let first = lines[block.lines.start];
         let mut record = Self {
             severity: Severity::Routine,
@@ -83,6 +88,7 @@ impl<'a> LogRecord<'a> {
             messages: Vec::new(),
             matched: None,
             lesser_matches: Vec::new(),
+            causeless: None,
             exception: None,
             runtime: None,
             frames: Vec::new(),
@@ -93,20 +99,29 @@ impl<'a> LogRecord<'a> {
         let level = match &block.trace {
             Some(trace) => {
                 record.add_block(block, |at| (at, unescape(lines[at])));
-                level_of_trace(lines, trace)
+                level_of_trace(lines, trace, scope)
             }
             None => record.add_text(lines, block),
         };
         record.has_header |= level.is_some();
-        record.find_match(level);
+        record.find_match(level, scope);
         record.read_frames();
         record.severity = record.judge(level, block.trace.as_ref().map(|trace| trace.outcome));
+        let causeless = record
+            .matched
+            .take_if(|it| it.kind.reason == Reason::Unknown);
+        record.causeless = causeless.map(|it| it.rule);
         record
     }
 
     /// Like [`Self::read`], but a line that one of `rules` matches is never routine.
-    pub fn read_with(rules: &[PolicyRule], lines: &[&'a str], block: &Block) -> Self {
-        let mut record = Self::read(lines, block);
+    pub fn read_with(
+        rules: &[PolicyRule],
+        lines: &[&'a str],
+        block: &Block,
+        scope: &Scope,
+    ) -> Self {
+        let mut record = Self::read(lines, block, scope);
         record.policy_match = rules.iter().enumerate().find_map(|(index, rule)| {
             let line = (block.lines.clone()).rfind(|&at| rule.pattern.is_match(lines[at]))?;
             Some(PolicyMatch { index, line })
@@ -124,15 +139,15 @@ impl<'a> LogRecord<'a> {
     }
 
     pub fn rank(&self) -> Option<Rank> {
-        self.matched.as_ref().map(|matched| matched.rule.rank)
+        self.matched.as_ref().map(|matched| matched.rank)
     }
 
     pub fn reason(&self) -> Option<&'static Reason> {
-        self.matched.as_ref().map(|matched| &matched.rule.reason)
+        self.matched.as_ref().map(|matched| &matched.kind.reason)
     }
 
-    pub fn rule_id(&self) -> Option<&'static str> {
-        self.matched.as_ref().map(|matched| matched.rule.id)
+    pub fn is_kind(&self, kind: &Kind) -> bool {
+        self.matched.as_ref().is_some_and(|it| it.kind == kind)
     }
 
     /// Whether one of the commands that scripts are made of wrote it.
@@ -216,24 +231,27 @@ impl<'a> LogRecord<'a> {
     }
 
     /// Takes the match of the highest rank and, of those, the one nearest the root cause.
-    fn find_match(&mut self, level: Option<Level>) {
+    fn find_match(&mut self, level: Option<Level>, scope: &Scope) {
         for (index, message) in self.messages.iter().enumerate() {
             if self.markers.has(Marker::Guesses) {
                 break;
             }
             let lower = message.text.to_ascii_lowercase();
-            self.markers = self.markers.with(&lower);
+            self.markers = self.markers.with(&lower, scope);
             if level == Some(Level::Info)
                 && !self.markers.has(Marker::Failure)
                 && !lower.contains("lead")
             {
                 continue;
             }
-            let Some((rule, span)) = rules::best_match(&message.text, &lower) else {
+            let Some(Found { rule, rank, span }) = rules::best_match(&message.text, &lower, scope)
+            else {
                 continue;
             };
             let found = RuleMatch {
-                rule,
+                rule: rule.id,
+                kind: rule.kind,
+                rank,
                 message: index,
                 span,
             };
@@ -241,9 +259,9 @@ impl<'a> LogRecord<'a> {
             let is_better = self.matched.as_ref().is_none_or(|best| {
                 // Python finds a setting missing by catching a `KeyError`, and then says so.
                 let is_handled = self.runtime == Some("python")
-                    && rule.reason == Reason::UnhandledError
-                    && best.rule.rank == Rank::Vague;
-                rule.rank >= best.rule.rank && rule.id != best.rule.id && !is_handled
+                    && rule.kind.reason == Reason::UnhandledError
+                    && best.rank == Rank::Vague;
+                rank >= best.rank && rule.kind != best.kind && !is_handled
             });
             let lesser = if is_better {
                 self.matched.replace(found)
@@ -261,7 +279,14 @@ impl<'a> LogRecord<'a> {
         if outcome == Some(TraceOutcome::Died) {
             return Severity::Crash;
         }
-        let is_tolerated = has(Marker::Tolerated) && !says_fatal && level != Some(Level::Fatal);
+        // In "skipping a major version is not supported", the word is part of the cause.
+        let is_in_the_cause = |it: &RuleMatch| {
+            Markers::of(&self.words(it).to_ascii_lowercase()).has(Marker::Tolerated)
+        };
+        let is_tolerated = has(Marker::Tolerated)
+            && !says_fatal
+            && level != Some(Level::Fatal)
+            && !self.matched.as_ref().is_some_and(is_in_the_cause);
         // An exception's text may quote anything.
         let is_bare_exception = self.exception.is_some() && !self.has_header;
         if (is_tolerated || has(Marker::Harmless)) && !is_bare_exception {
@@ -284,6 +309,8 @@ impl<'a> LogRecord<'a> {
             None if has(Marker::Retrying) && !has(Marker::Failure) && self.matched.is_some() => {
                 Severity::Warning
             }
+            // A complaint about a line of a file may have no word of failure.
+            None if self.is_kind(&kinds::CONFIG_LINE) => Severity::Error,
             None if is_firm
                 || has(Marker::Failure)
                 || outcome == Some(TraceOutcome::Complained) =>
@@ -296,7 +323,7 @@ impl<'a> LogRecord<'a> {
 }
 
 /// A logger prints a caught exception right under its record.
-fn level_of_trace(lines: &[&str], trace: &Trace) -> Option<Level> {
+fn level_of_trace(lines: &[&str], trace: &Trace, scope: &Scope) -> Option<Level> {
     let first = lines[trace.lines.start];
     if header::has_header(first) {
         return header::level(first).filter(|&level| level > Level::Info);
@@ -310,7 +337,8 @@ fn level_of_trace(lines: &[&str], trace: &Trace) -> Option<Level> {
             Level::Error
         });
     }
-    let markers = Markers::default().with(&head(above, MAX_MESSAGE_BYTES).to_ascii_lowercase());
+    let lower = head(above, MAX_MESSAGE_BYTES).to_ascii_lowercase();
+    let markers = Markers::default().with(&lower, scope);
     let is_introduced = above.contains("Exception in ") || above.starts_with("log4j:");
     if markers.has(Marker::Harmless) && trace.outcome == TraceOutcome::Unsure && is_introduced {
         return Some(Level::Info);

@@ -31,6 +31,8 @@ pub enum TargetKind {
     Request,
     Kind,
     Lease,
+    /// A line of a configuration file.
+    Position,
 }
 
 /// One way that errors write a target.
@@ -60,7 +62,8 @@ use TargetKind::*;
 
 /// For each target, the first form that matches is used.
 #[rustfmt::skip]
-static FORMS: [Form; 39] = [
+static FORMS: [Form; 40] = [
+    form(&[Position], r"([^ :]+\.(?:conf|cfg|cnf|ini|ya?ml|toml|hcl|properties|json)):[0-9]+(?:[:,][0-9-]+)?: ", "$1"),
     form(&[Host], r#"(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|[Uu]nknown (?:MySQL )?(?:server )?host|host name|in upstream|getaddrinfo for|resolve(?: host(?:name)?| address)?:?) ['"(]?([A-Za-z0-9_][A-Za-z0-9_.-]*[A-Za-z0-9])(?:['":)]|$| on | failed| in )"#, "$1"),
     form(&[Address], r#"(?:server at|host|for) "([^"]+)"(?: \([^)]*\))?,? (?:and accepting|port) ([0-9]+)"#, "$1:$2"),
     form(&[Address, Host], r"host='([^']+)', port=([0-9]+)", "$1:$2"),
@@ -118,7 +121,7 @@ impl TargetKind {
         let kind = match self {
             Address | Host => "Endpoint",
             Port => "Port",
-            Path | Command => "Path",
+            Path | Command | Position => "Path",
             Module => "Module",
             Variable => "Variable",
             Flag => "Flag",

@@ -171,7 +171,7 @@ fn rule(rule: &spec::Rule) -> Result<ContainerRule, Complaint> {
     }
     Ok(ContainerRule {
         container: rule.container.clone(),
-        rule: logs::Rule {
+        rule: logs::PolicyRule {
             name: one_line(&rule.name),
             pattern: pattern::compile(&rule.pattern)
                 .map_err(|complaint| (".pattern", complaint))?,

@@ -50,7 +50,7 @@ pub struct Writes {
 #[derive(Clone, Debug)]
 struct ContainerRule {
     container: Option<String>,
-    rule: logs::Rule,
+    rule: logs::PolicyRule,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +80,7 @@ impl Policy {
     }
 
     /// The rules for a container; for `None`, those that name no container.
-    pub fn rules_for(&self, container: Option<&str>) -> Vec<logs::Rule> {
+    pub fn rules_for(&self, container: Option<&str>) -> Vec<logs::PolicyRule> {
         self.rules
             .iter()
             .filter(|rule| rule.container.is_none() || rule.container.as_deref() == container)

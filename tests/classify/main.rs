@@ -204,3 +204,36 @@ fn a_policy_redacts_or_withholds_the_log() {
     );
     assert!(!withheld.to_string().contains("5432"), "{withheld}");
 }
+
+#[test]
+fn explain_says_why_each_error_won_or_lost() {
+    let log = "07:00:00 ERROR cache: connection refused, password=hunter2
+07:00:01 INFO listening on :80
+07:00:02 WARN open extra.conf: no such file or directory
+07:00:02 ERROR write /data/a: no space left on device
+07:00:02 FATAL no such table: carts
+exited with code 1
+";
+    insta::assert_snapshot!(answer(&["--explain", "--exit-code", "1"], log));
+
+    let mut explained = finding(&["--explain"], log);
+    let explanation = explained.as_object_mut().unwrap().remove("explanation");
+    assert_eq!(explained, finding(&[], log));
+    let winner = &explanation.unwrap()["candidates"][2];
+    assert_eq!(
+        (&winner["rule"], &winner["won"]),
+        (&json!("files/disk-full"), &json!(true))
+    );
+
+    let withheld = with_policy(json!({"report": {"evidence": "None"}}), &["--explain"], log);
+    assert!(!withheld.to_string().contains("/data/a"), "{withheld}");
+}
+
+#[test]
+fn the_image_brings_its_products_rules_to_bear() {
+    let log = "FATAL: could not access file \"timescaledb\": No such file or directory";
+    let log = log.replacen(": ", ":  ", 1);
+    let reason = |image| finding(&["--image", image], &log)["reason"].clone();
+    assert_eq!(reason("mirror:5000/library/postgres:17"), "MissingLibrary");
+    assert_eq!(reason("shop:1"), "FileNotFound");
+}

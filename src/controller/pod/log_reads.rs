@@ -84,7 +84,7 @@ impl LogReads {
         log: &LogDiagnosis,
         began: Option<Timestamp>,
     ) {
-        let is_open = log.verdict.finding.reason == Reason::Unknown
+        let is_open = log.classification.finding.reason == Reason::Unknown
             && termination.ended.reason != "OOMKilled";
         self.unverified
             .retain(|it| it.container != termination.name());

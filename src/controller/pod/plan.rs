@@ -187,7 +187,9 @@ fn observe_crashes(
                 previous_image: cache.images.before(alive, name, image, at),
                 ..crash_of(alive, image, termination.number, at)
             },
-            excerpt: log.map(|it| it.verdict.excerpt.clone()).unwrap_or_default(),
+            excerpt: log
+                .map(|it| it.classification.excerpt.clone())
+                .unwrap_or_default(),
             disclosure: policy.disclosure_revision(),
         }
     };

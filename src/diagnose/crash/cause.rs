@@ -62,7 +62,7 @@ fn exited(termination: &Termination<'_>, view: &PodView<'_>, policy: &Policy) ->
             &fallback
         }
     };
-    let logged = &reading.verdict.finding;
+    let logged = &reading.classification.finding;
     let is_named = logged.reason != Reason::Unknown;
     let previous = previous(termination, view);
 
@@ -92,7 +92,7 @@ fn exited(termination: &Termination<'_>, view: &PodView<'_>, policy: &Policy) ->
         let error = if is_named {
             Some(logged)
         } else {
-            reading.verdict.last_error.as_ref()
+            reading.classification.last_error.as_ref()
         };
         killed
             .evidence
@@ -118,7 +118,7 @@ fn exited(termination: &Termination<'_>, view: &PodView<'_>, policy: &Policy) ->
     let Some(mut ended) = by_exit_code(termination) else {
         return Some(logged.clone());
     };
-    if code == 0 && reading.verdict.last_error.is_some() {
+    if code == 0 && reading.classification.last_error.is_some() {
         ended.confidence = Confidence::Medium;
     }
     if !logged.evidence.is_empty() {

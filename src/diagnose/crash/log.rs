@@ -2,7 +2,7 @@
 
 use crate::{
     api::{Confidence, Reason},
-    logs::{self, Verdict},
+    logs::{self, Classification},
     model::{LogGap, Termination},
     policy::Policy,
 };
@@ -24,7 +24,7 @@ pub struct LogDiagnosis {
     pub instance: String,
     /// The policy's, when it was read.
     pub revision: String,
-    pub verdict: Verdict,
+    pub classification: Classification,
     pub gap: Option<LogGap>,
     /// Only for a container that a probe can kill.
     pub listeners: Vec<logs::Listener>,
@@ -34,29 +34,30 @@ impl LogDiagnosis {
     /// Classifies the log. This is the costly step of a diagnosis.
     pub fn new(termination: &Termination<'_>, log: Result<&[u8], LogGap>, policy: &Policy) -> Self {
         let rules = policy.rules_for(Some(termination.name()));
-        let context = logs::Context {
+        let options = logs::Options {
+            image: Some(&termination.container.image),
             exit_code: Some(termination.ended.exit_code),
             ended_at: termination.ended.finished_at,
             rules: &rules,
             redactor: &policy.redactor,
         };
-        let mut verdict = logs::classify(log.unwrap_or_default(), &context);
+        let mut classification = logs::classify(log.unwrap_or_default(), &options);
         let message = if log == Err(LogGap::Off) {
             ""
         } else {
             termination.ended.message.trim()
         };
         let mut from_message = false;
-        if verdict.finding.reason == Reason::Unknown && !message.is_empty() {
-            let told = logs::classify(message.as_bytes(), &context);
-            from_message =
-                told.finding.reason != Reason::Unknown || verdict.finding.evidence.is_empty();
+        if classification.finding.reason == Reason::Unknown && !message.is_empty() {
+            let told = logs::classify(message.as_bytes(), &options);
+            from_message = told.finding.reason != Reason::Unknown
+                || classification.finding.evidence.is_empty();
             if from_message {
-                verdict = told;
+                classification = told;
             }
         }
 
-        let finding = &mut verdict.finding;
+        let finding = &mut classification.finding;
         match (log.err(), from_message) {
             (Some(gap), true) => {
                 finding.summary += &format!(" (from the termination message: {gap})");
@@ -76,7 +77,7 @@ impl LogDiagnosis {
         Self {
             instance: termination.instance(),
             revision: policy.reading_revision.clone(),
-            verdict,
+            classification,
             gap: log.err(),
             listeners: logs::listeners(log.ok().filter(|_| is_probed).unwrap_or_default()),
         }

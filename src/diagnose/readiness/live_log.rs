@@ -30,6 +30,7 @@ impl LiveLog {
         read_at: Timestamp,
     ) -> Self {
         let options = logs::Options {
+            image: Some(&container.image),
             exit_code: None,
             ended_at: None,
             rules: &policy.rules_for(Some(&container.name)),

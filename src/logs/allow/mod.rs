@@ -188,7 +188,8 @@ impl<'a> Place<'a> {
             return Some(allowed_command(inner));
         }
         let is_message = words::introduces_a_message(self.before)
-            || rules::best_match(inner, &inner.to_ascii_lowercase()).is_some();
+            || rules::best_match(inner, &inner.to_ascii_lowercase(), &rules::Scope::default())
+                .is_some();
         (is_message && depth < MAX_DEPTH).then(|| filter(inner, known, depth + 1))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     api::{Frame, Reason},
-    logs::{record::LogRecord, redact::Redactor, rules::Rule},
+    logs::{record::LogRecord, redact::Redactor, rules::Kind},
 };
 
 /// The message of a record that names its cause.
@@ -11,7 +11,7 @@ pub struct Decisive<'e> {
     pub text: &'e str,
     /// The words that matched.
     pub words: &'e str,
-    pub rule: Option<&'static Rule>,
+    pub kind: Option<&'static Kind>,
 }
 
 impl<'e> Decisive<'e> {
@@ -27,7 +27,7 @@ impl<'e> Decisive<'e> {
             line: message.line,
             text: &message.text,
             words: matched.map_or("", |matched| record.words(matched)),
-            rule: matched.map(|matched| matched.rule),
+            kind: matched.map(|matched| matched.kind),
         })
     }
 }
@@ -56,7 +56,7 @@ pub fn with_explanation(record: &LogRecord, decisive: &Decisive) -> String {
 /// Looks in the decisive message, then in the rest of its chain.
 pub fn target(record: &LogRecord, decisive: &Decisive, redactor: &Redactor) -> Option<String> {
     const MAX_TRIED: usize = 16;
-    let target = decisive.rule?.target?;
+    let target = decisive.kind?.target?;
     let chain = record.messages.iter().rev().map(|message| &*message.text);
     [decisive.text]
         .into_iter()
@@ -75,11 +75,11 @@ pub fn target_nearby(
     redactor: &Redactor,
 ) -> Option<String> {
     const MAX_TRIED: usize = 4;
-    let rule = decisive.rule?;
+    let kind = decisive.kind?;
     others.iter().take(MAX_TRIED).find_map(|other| {
         let found = Decisive::of(other).filter(|it| {
-            it.rule
-                .is_some_and(|it| it.reason == rule.reason && it.target == rule.target)
+            it.kind
+                .is_some_and(|it| it.reason == kind.reason && it.target == kind.target)
         })?;
         target(other, &found, redactor)
     })

@@ -12,7 +12,7 @@ use crate::{
     },
 };
 
-/// What tells this fault from others of its rule. A policy's patterns play no part, so that
+/// What tells this fault from others of its kind. A policy's patterns play no part, so that
 /// it is the same in every cluster.
 pub fn identity(
     record: &LogRecord,
@@ -43,7 +43,7 @@ pub fn identity(
     }
     // Informers fail in any order, so the first by name stands for them all.
     let is_informer = matches!(
-        decisive.rule.and_then(|it| it.target),
+        decisive.kind.and_then(|it| it.target),
         Some(TargetKind::Request | TargetKind::Kind)
     );
     let alike = others
@@ -53,7 +53,7 @@ pub fn identity(
         .chain([record])
         .filter_map(|other| {
             let found = Decisive::of(other)
-                .filter(|it| it.rule.map(|it| it.id) == decisive.rule.map(|it| it.id))?;
+                .filter(|it| it.kind.map(|it| it.id) == decisive.kind.map(|it| it.id))?;
             let target = target(other, &found, &redactor)?;
             // The account's namespace differs between installations.
             Some(

@@ -57,18 +57,18 @@ impl<'a> Describer<'a> {
         confidence: Confidence,
     ) -> Option<(Finding, usize)> {
         let decisive = Decisive::of(record)?;
-        let rule = decisive.rule;
-        let reason = rule.map_or(Reason::UnhandledError, |rule| rule.reason.clone());
+        let kind = decisive.kind;
+        let reason = kind.map_or(Reason::UnhandledError, |kind| kind.reason.clone());
         let frame = blamed_frame(record, &reason);
         let identity = identity(record, others, &decisive, &reason, frame);
-        let id = rule.map_or("", |rule| rule.id);
+        let id = kind.map_or("", |kind| kind.id);
         let frame = frame.map(|frame| self.frame(frame));
         let (summary, target) = self.summary(record, others, &decisive);
         let place = frame.as_ref().filter(|_| is_bug(&reason)).map(place);
         let summary = summary + &place.unwrap_or_default();
         let mut finding = new_finding(reason, &summary, &[id, &identity]);
         finding.target = target;
-        if let Some(advice) = rule.and_then(|rule| rule.advice) {
+        if let Some(advice) = kind.and_then(|kind| kind.advice) {
             finding.advice = advice.to_owned();
         }
         finding.confidence = confidence;
@@ -164,14 +164,14 @@ impl<'a> Describer<'a> {
         others: &[&LogRecord],
         decisive: &Decisive,
     ) -> (String, Option<Target>) {
-        let says = decisive.rule.map_or("Unhandled error", |rule| rule.says);
+        let says = decisive.kind.map_or("Unhandled error", |kind| kind.summary);
         let named = target(record, decisive, &self.redactor)
             .or_else(|| target_nearby(others, decisive, &self.redactor));
-        let kind = decisive.rule.and_then(|rule| rule.target);
-        let target =
-            (kind.zip(named)).and_then(|(kind, name)| kind.target(&cut(&name, MAX_DETAIL_BYTES)));
+        let target_kind = decisive.kind.and_then(|kind| kind.target);
+        let target = (target_kind.zip(named))
+            .and_then(|(kind, name)| kind.target(&cut(&name, MAX_DETAIL_BYTES)));
         if let Some(target) = target {
-            let noun = if kind == Some(TargetKind::Account) {
+            let noun = if target_kind == Some(TargetKind::Account) {
                 "user "
             } else {
                 ""
@@ -181,7 +181,7 @@ impl<'a> Describer<'a> {
         let detail = self.detail(&with_explanation(record, decisive), decisive.words, &[]);
         // Words that only announce a thing, and don't name it, add nothing to the headline.
         let is_nameless = decisive
-            .rule
+            .kind
             .is_some_and(|it| it.target.is_some() && it.rank > Rank::Weak);
         if detail == HIDDEN || is_nameless && detail.trim_end_matches('.') == decisive.words {
             return (says.to_owned(), None);
@@ -206,10 +206,10 @@ impl<'a> Describer<'a> {
         others: &[&LogRecord],
         decisive: &Decisive,
     ) -> Vec<String> {
-        let reason = decisive.rule.map(|rule| &rule.reason);
+        let reason = decisive.kind.map(|kind| &kind.reason);
         let others = others.iter().filter_map(|other| Decisive::of(other));
         let (agreeing, rest): (Vec<_>, Vec<_>) =
-            others.partition(|other| other.rule.map(|rule| &rule.reason) == reason);
+            others.partition(|other| other.kind.map(|kind| &kind.reason) == reason);
         let line_of = |message: usize| record.messages[message].line;
         let chain = record.lesser_matches.iter().rev().take(2);
         let mut lines = vec![(decisive.line, decisive.words)];
@@ -249,6 +249,10 @@ impl<'a> Describer<'a> {
         distinct
             .map(|(line, words)| self.quote(line, words))
             .collect()
+    }
+
+    pub fn quote_record(&self, record: &LogRecord) -> Option<String> {
+        Decisive::of(record).map(|decisive| self.quote(decisive.line, decisive.words))
     }
 
     fn quote(&self, line: usize, words: &str) -> String {

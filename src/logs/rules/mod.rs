@@ -1,26 +1,24 @@
-//! The vocabulary of failure, as rows of data. [`super::phrases`] explains how phrases match.
+//! The wordings of failure, which build.rs compiles from rules/, and the search for them.
 
-mod bugs;
-mod config;
-mod credentials;
-mod files;
-mod image;
-mod kubernetes;
-mod network;
-mod resources;
-mod state;
+mod scope;
 
 use std::{ops::Range, sync::LazyLock};
 
+pub use self::scope::Scope;
 use super::{
+    markers::Marker,
     phrases::{PhraseSet, contains_any},
     spelling::Spelled,
     target::TargetKind,
 };
 use crate::api::Reason;
 
+include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+type Phrases = &'static [&'static str];
+
 /// Of several rules that match one error, the highest rank names the cause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub enum Rank {
     /// Reads like a kind of complaint. It counts only in last words that are not an exception.
     Guess,
@@ -36,158 +34,156 @@ pub enum Rank {
     Conclusive,
 }
 
+/// A kind of fault, which many rules may recognise.
 #[derive(Debug)]
-pub struct Rule {
+pub struct Kind {
     /// Part of the fingerprint, so it never changes.
     pub id: &'static str,
     pub reason: Reason,
     pub rank: Rank,
     /// How the summary begins.
-    pub says: &'static str,
+    pub summary: &'static str,
     /// What the summary names. Without one it quotes the message.
     pub target: Option<TargetKind>,
     /// Replaces the reason's general advice.
     pub advice: Option<&'static str>,
-    phrases: &'static [&'static str],
-    context: &'static [&'static str],
-    exceptions: &'static [&'static str],
-    needed: Option<TargetKind>,
+    unless: Phrases,
 }
 
-const fn row(id: &'static str, reason: Reason, rank: Rank, says: &'static str) -> Rule {
-    Rule {
-        id,
-        reason,
-        rank,
-        says,
-        target: None,
-        advice: None,
-        phrases: &[],
-        context: &[],
-        exceptions: &[],
-        needed: None,
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
     }
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// Its file and its kind.
+    pub id: &'static str,
+    pub kind: &'static Kind,
+    /// Its product's place in `PRODUCTS`.
+    product: Option<usize>,
+    rank: Rank,
+    /// Its rank in a log that isn't known to be its product's.
+    rank_elsewhere: Rank,
+    phrases: Phrases,
+    with: Phrases,
+    unless: Phrases,
+    needs: Option<TargetKind>,
+    frames: Phrases,
+}
+
+struct Product {
+    name: &'static str,
+    images: Phrases,
+    banners: Phrases,
+}
+
+pub struct MarkerRow {
+    pub marker: Marker,
+    /// The only product in whose log it counts.
+    pub product: Option<usize>,
+    pub phrases: Phrases,
+}
+
+/// What a crash handler prints.
+#[derive(Clone, Copy)]
+pub struct CrashReport {
+    pub opening: &'static str,
+    pub runtime: &'static str,
+    /// How many lines below the opening say what went wrong.
+    pub message_lines: usize,
+    /// Its last line, if it is written through a logger. Otherwise it ends at the next record.
+    pub closing: Option<&'static str>,
+}
+
+#[cfg(test)]
+struct Examples {
+    source: &'static str,
+    matches: &'static [&'static str],
+    near_misses: &'static [&'static str],
 }
 
 impl Rule {
-    /// Matches a message that has any of `phrases`.
-    const fn any(mut self, phrases: &'static [&'static str]) -> Self {
-        self.phrases = phrases;
-        self
-    }
-
-    /// The message must also have one of `phrases`.
-    const fn with(mut self, phrases: &'static [&'static str]) -> Self {
-        self.context = phrases;
-        self
-    }
-
-    /// The message must have none of `phrases`.
-    const fn unless(mut self, phrases: &'static [&'static str]) -> Self {
-        self.exceptions = phrases;
-        self
-    }
-
-    const fn naming(mut self, target: TargetKind) -> Self {
-        self.target = Some(target);
-        self
-    }
-
-    /// The message must also have such a target.
-    const fn mentioning(mut self, target: TargetKind) -> Self {
-        self.needed = Some(target);
-        self
-    }
-
-    const fn needing(self, target: TargetKind) -> Self {
-        self.mentioning(target).naming(target)
-    }
-
-    const fn advising(mut self, advice: &'static str) -> Self {
-        self.advice = Some(advice);
-        self
-    }
-
     fn accepts(&self, text: &str, lower: &str) -> bool {
-        (self.context.is_empty() || contains_any(lower, self.context))
-            && !contains_any(lower, self.exceptions)
-            && self
-                .needed
-                .is_none_or(|target| target.find(text, 0).is_some())
+        (self.with.is_empty() || contains_any(lower, self.with))
+            && !contains_any(lower, self.unless)
+            && !contains_any(lower, self.kind.unless)
+            && (self.needs).is_none_or(|target| target.find(text, 0).is_some())
+    }
+
+    fn rank_in(&self, scope: &Scope) -> Rank {
+        if scope.covers(self.product) {
+            self.rank
+        } else {
+            self.rank_elsewhere
+        }
     }
 }
 
-fn all() -> impl Iterator<Item = &'static Rule> {
-    let tables = [
-        bugs::ROWS,
-        config::ROWS,
-        credentials::ROWS,
-        files::ROWS,
-        image::ROWS,
-        kubernetes::ROWS,
-        network::ROWS,
-        resources::ROWS,
-        state::ROWS,
-    ];
-    tables.into_iter().flatten()
+/// The summaries' openings, and every phrase that is matched.
+pub fn wordings() -> impl Iterator<Item = &'static str> {
+    headlines().chain(RULES.iter().flat_map(|rule| rule.phrases.iter().copied()))
 }
 
 /// How summaries begin.
 pub fn headlines() -> impl Iterator<Item = &'static str> {
-    all().map(|row| row.says)
-}
-
-/// The headlines, and every phrase that is matched.
-pub fn wordings() -> impl Iterator<Item = &'static str> {
-    headlines().chain(all().flat_map(|row| row.phrases.iter().copied()))
+    RULES.iter().map(|rule| rule.kind.summary)
 }
 
 static VOCABULARY: LazyLock<PhraseSet<&'static Rule>> = LazyLock::new(|| {
-    let phrases = all().flat_map(|row| row.phrases.iter().map(move |&phrase| (phrase, row)));
-    PhraseSet::new(phrases)
+    let phrases = |rule: &'static Rule| rule.phrases.iter().map(move |&phrase| (phrase, rule));
+    PhraseSet::new(RULES.iter().flat_map(phrases))
 });
 
-/// A rule, and where in the text it matched.
-type Match = (&'static Rule, Range<usize>);
+/// A rule that matched a text.
+pub struct Found {
+    pub rule: &'static Rule,
+    pub rank: Rank,
+    pub span: Range<usize>,
+}
 
 /// The match of the highest rank and, of those, the last: a wrapped error ends in its cause.
 /// `lower` is `text` in ASCII lower case.
-pub fn best_match(text: &str, lower: &str) -> Option<Match> {
-    let in_words = best_in(text, lower);
-    if in_words
-        .as_ref()
-        .is_some_and(|(rule, _)| rule.rank > Rank::Vague)
-    {
+pub fn best_match(text: &str, lower: &str, scope: &Scope) -> Option<Found> {
+    let in_words = best_in(text, lower, scope);
+    let to_beat = in_words.as_ref().map_or(Rank::Guess, |found| found.rank);
+    if to_beat > Rank::Vague {
         return in_words;
     }
     // `ConnectionRefused` and `bad_config` say in a name what others say in words.
     let in_names = Spelled::of(text).and_then(|spelled| {
-        let (rule, span) = best_in(text, &spelled.lower)?;
-        let to_beat = in_words.as_ref().map_or(Rank::Guess, |(rule, _)| rule.rank);
-        (rule.rank > to_beat).then(|| (rule, spelled.original(span)))
+        let found = best_in(text, &spelled.lower, scope).filter(|found| found.rank > to_beat)?;
+        let span = spelled.original(found.span);
+        Some(Found { span, ..found })
     });
     in_names.or(in_words)
 }
 
-/// For a cause that shows in a trace's frames, and not in its words.
-pub fn by_id(id: &str) -> Option<&'static Rule> {
-    all().find(|rule| rule.id == id)
+/// The rule that takes a crash inside `function` for a fault of its own kind.
+pub fn for_frame(function: &str) -> Option<&'static Rule> {
+    let has_frame = |rule: &&Rule| rule.frames.iter().any(|part| function.contains(part));
+    RULES.iter().find(has_frame)
 }
 
-fn best_in(text: &str, lower: &str) -> Option<Match> {
+fn best_in(text: &str, lower: &str, scope: &Scope) -> Option<Found> {
     // A folder named `config` doesn't make an error one of configuration.
-    let is_folder = |(rule, span): &Match| {
-        rule.reason == Reason::InvalidConfig
+    let is_folder = |Found { rule, span, .. }: &Found| {
+        rule.kind.reason == Reason::InvalidConfig
             && lower[..span.start].ends_with('/')
             && lower[span.end..].starts_with('/')
     };
-    let mut matches: Vec<_> = VOCABULARY.find(lower).filter(|it| !is_folder(it)).collect();
-    matches.sort_by_key(|(rule, span)| (rule.rank, span.end, span.len()));
+    let matches = VOCABULARY.find(lower).map(|(rule, span)| {
+        let rank = rule.rank_in(scope);
+        Found { rule, rank, span }
+    });
+    let mut matches: Vec<Found> = matches.filter(|it| !is_folder(it)).collect();
+    matches.sort_by_key(|it| (it.rank, it.span.end, it.span.len()));
     let mut tried = Vec::new();
-    matches.into_iter().rfind(|(rule, _)| {
-        let is_new = !tried.contains(&rule.id);
-        tried.extend(is_new.then_some(rule.id));
-        is_new && rule.accepts(text, lower)
+    matches.into_iter().rfind(|it| {
+        let is_new = !tried.contains(&std::ptr::from_ref(it.rule));
+        tried.extend(is_new.then_some(std::ptr::from_ref(it.rule)));
+        is_new && it.rule.accepts(text, lower)
     })
 }
 

@@ -1,48 +1,78 @@
-use super::*;
+use std::path::Path;
 
-/// Each rule's id, match and near miss.
-fn examples() -> Vec<[&'static str; 3]> {
-    let blocks = include_str!("examples.txt").split("\n\n").skip(1);
-    let parse = |block: &'static str| match block.lines().collect::<Vec<_>>()[..] {
-        [id, hit, miss] => [
-            id,
-            hit.strip_prefix("+ ").unwrap(),
-            miss.strip_prefix("- ").unwrap(),
-        ],
-        _ => panic!("malformed example: {block}"),
+use super::*;
+use crate::logs::{Options, Redactor, classify_and_explain};
+
+/// Whether `rule` decides the answer for a log of its own product that ends in `example`.
+fn decides(rule: &Rule, example: &str) -> Result<(), String> {
+    let image = rule.product.and_then(|at| PRODUCTS[at].images.first());
+    let options = Options {
+        image: image.map(|image| image.trim_matches(['^', '$', '*'])),
+        exit_code: Some(1),
+        ended_at: None,
+        rules: &[],
+        redactor: &Redactor::default(),
     };
-    blocks.map(parse).collect()
+    let (classification, explanation) = classify_and_explain(example.as_bytes(), &options);
+    let reason = classification.finding.reason;
+    let mut candidates = explanation.candidates.iter();
+    let has_won =
+        candidates.any(|it| it.rule == Some(rule.id) && (it.won || reason == Reason::Unknown));
+    match has_won && reason == rule.kind.reason {
+        true => Ok(()),
+        false => Err(format!("{reason} from {:?}", explanation.candidates)),
+    }
+}
+
+#[test]
+fn each_rule_wins_on_its_matches_and_not_on_its_near_misses() {
+    let mut wrong = Vec::new();
+    for (rule, examples) in RULES.iter().zip(EXAMPLES) {
+        for example in examples.matches {
+            let miss = decides(rule, example).err();
+            wrong.extend(miss.map(|answer| format!("{} loses {example:?}: {answer}", rule.id)));
+        }
+        let taken = examples
+            .near_misses
+            .iter()
+            .filter(|it| decides(rule, it).is_ok());
+        wrong.extend(taken.map(|example| format!("{} takes {example:?}", rule.id)));
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_source_in_this_repository_exists() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for source in EXAMPLES.iter().map(|it| it.source) {
+        assert!(
+            !source.starts_with("tests/") || root.join(source).exists(),
+            "{source}"
+        );
+    }
+}
+
+fn kind_of(message: &str) -> Option<&'static Kind> {
+    let everywhere = Scope::of_every_product();
+    best_match(message, &message.to_ascii_lowercase(), &everywhere).map(|found| found.rule.kind)
 }
 
 fn matched(message: &str) -> Option<&'static str> {
-    best_match(message, &message.to_ascii_lowercase()).map(|(rule, _)| rule.id)
+    kind_of(message).map(|kind| kind.id)
 }
 
+/// A phrase is dead if its rule's exceptions veto it, or if a rule for another reason always takes
+/// its messages.
 #[test]
-fn every_rule_has_one_example() {
-    let mut ids: Vec<&str> = all().map(|rule| rule.id).collect();
-    let mut covered: Vec<&str> = examples().iter().map(|[id, ..]| *id).collect();
-    ids.sort_unstable();
-    covered.sort_unstable();
-    covered.dedup();
-    assert_eq!(ids, covered);
-}
-
-#[test]
-fn each_rule_takes_its_match_and_leaves_its_near_miss() {
-    let mut wrong = Vec::new();
-    for [id, hit, miss] in examples() {
-        wrong.extend((matched(hit) != Some(id)).then(|| (id, hit, matched(hit))));
-        wrong.extend((matched(miss) == Some(id)).then(|| (id, miss, matched(miss))));
-    }
-    assert_eq!(wrong, []);
-}
-
-/// A phrase is dead if it has a capital, if its row's exceptions veto it, or if a row for another
-/// reason always takes its messages.
-#[test]
-fn every_phrase_gives_its_rows_reason() {
-    const TARGETS: &[&str] = &["", "SHOP_URL", "--shop", "/etc/shop.db", "db:5432"];
+fn every_phrase_gives_its_rules_reason() {
+    const TARGETS: &[&str] = &[
+        "",
+        "SHOP_URL",
+        "--shop",
+        "/etc/shop.db",
+        "db:5432",
+        "a.conf:1: ",
+    ];
     let spelled = |phrase: &str| {
         let words = phrase.trim_matches(['^', '$']).replace('*', "~");
         match (phrase.starts_with('^'), phrase.ends_with('$')) {
@@ -52,25 +82,21 @@ fn every_phrase_gives_its_rows_reason() {
         }
     };
     let mut dead = Vec::new();
-    for row in all() {
-        let contexts = row.context.iter().map(|it| it.trim_matches(['^', '$']));
+    for rule in RULES {
+        let contexts = rule.with.iter().map(|it| it.trim_matches(['^', '$']));
         let contexts: Vec<String> = contexts.map(|it| it.replace('*', "~")).collect();
-        for phrase in row.phrases {
+        for phrase in rule.phrases {
             let (start, end) = spelled(phrase);
-            let gives_reason_about = |context: &str, target: &str| {
-                let message = format!("{start}{context} {target}{end}");
-                best_match(&message, &message.to_ascii_lowercase())
-                    .is_some_and(|(found, _)| found.reason == row.reason)
+            let gives_reason = |context: &str| {
+                let mut kinds = TARGETS
+                    .iter()
+                    .filter_map(|target| kind_of(&format!("{start}{context} {target}{end}")));
+                kinds.any(|kind| kind.reason == rule.kind.reason)
             };
-            let gives_reason =
-                |context: &str| TARGETS.iter().any(|it| gives_reason_about(context, it));
             if !gives_reason("") && !contexts.iter().any(|it| gives_reason(it)) {
-                dead.push((row.id, *phrase));
+                dead.push((rule.id, *phrase));
             }
         }
-        let conditions = row.context.iter().chain(row.exceptions);
-        let capitalised = conditions.filter(|it| it.contains(char::is_uppercase));
-        dead.extend(capitalised.map(|phrase| (row.id, *phrase)));
     }
     assert_eq!(dead, []);
 }

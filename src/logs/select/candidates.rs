@@ -6,8 +6,9 @@ use crate::{
         Options,
         block::Block,
         markers::Marker,
+        phrases::contains_any,
         record::{LogRecord, Severity},
-        rules::Rank,
+        rules::{Rank, Scope, kinds},
     },
 };
 
@@ -64,23 +65,30 @@ struct FollowingOutput {
 }
 
 impl FollowingOutput {
-    fn outlives(&self, record: &LogRecord) -> bool {
-        match record.severity {
-            Severity::Routine => true,
-            Severity::Crash => false,
-            Severity::Fatal => {
-                self.weight > FATAL_REACH
-                    || (self.has_recovered && !self.has_restarted && self.weight > EXPLAINING_REACH)
+    /// What shows that the program got past `record`, if anything does.
+    fn survival_of(&self, record: &LogRecord) -> Option<&'static str> {
+        let is_fatal = record.severity == Severity::Fatal;
+        let reach = if is_fatal { FATAL_REACH } else { ERROR_REACH };
+        let has_recovered = self.has_recovered
+            && (!is_fatal || !self.has_restarted && self.weight > EXPLAINING_REACH);
+        Some(match record.severity {
+            Severity::Crash => return None,
+            Severity::Routine if record.markers.has(Marker::Harmless) => "it is known as harmless",
+            Severity::Routine if record.markers.has(Marker::Tolerated) => "the program carries on",
+            Severity::Routine => "it reports no error",
+            _ if self.weight > reach => "much ordinary output follows it",
+            _ if has_recovered => "the program was up afterwards",
+            _ if is_fatal => return None,
+            _ if self.seconds_since(record) > Some(SURVIVAL_SECONDS)
+                || self.outlasts_the_warning(record) =>
+            {
+                "the program ran on for over a minute"
             }
-            _ => {
-                self.weight > ERROR_REACH
-                    || self.has_recovered
-                    || self.seconds_since(record) > Some(SURVIVAL_SECONDS)
-                    || self.outlasts_the_warning(record)
-                    || self.starts_without(record)
-                    || self.shows_a_start_despite(record)
+            _ if self.starts_without(record) || self.shows_a_start_despite(record) => {
+                "the program started all the same"
             }
-        }
+            _ => return None,
+        })
     }
 
     fn seconds_since(&self, record: &LogRecord) -> Option<u32> {
@@ -147,29 +155,32 @@ impl FollowingOutput {
             && !may_be_reordered
     }
 
-    /// `None` if the program got past `record`.
-    fn weight_after(&self, record: &LogRecord) -> Option<u32> {
+    /// The weight of the ordinary output after `record`, or what shows that it was survived.
+    fn weight_after(&self, record: &LogRecord) -> Result<u32, &'static str> {
         if self.closes_down_after(record) {
-            return Some(self.weight.min(EXPLAINING_REACH));
+            return Ok(self.weight.min(EXPLAINING_REACH));
         }
         // A controller waits minutes for its caches, so what kept them empty counts as just before.
         let starves = matches!(
             record.reason(),
             Some(Reason::RbacDenied | Reason::ApiNotServed)
         );
-        let starved_at = self
-            .starved_at
-            .filter(|_| starves && record.severity > Severity::Routine);
-        starved_at.or_else(|| (!self.outlives(record)).then_some(self.weight))
+        match self.starved_at {
+            Some(weight) if starves && record.severity > Severity::Routine => Ok(weight),
+            _ => self.survival_of(record).map_or(Ok(self.weight), Err),
+        }
     }
 
     fn add(&mut self, record: &LogRecord) {
         let has = |marker| record.markers.has(marker);
         self.has_death |= record.severity >= Severity::Uncaught || has(Marker::Aftermath);
-        if has(Marker::Starved) && record.severity >= Severity::Error && !self.outlives(record) {
+        if has(Marker::Starved)
+            && record.severity >= Severity::Error
+            && self.survival_of(record).is_none()
+        {
             self.starved_at.get_or_insert(self.weight);
         }
-        self.has_error |= record.severity >= Severity::Error;
+        self.has_error |= record.severity >= Severity::Error && !self.starts_without(record);
         if record.severity == Severity::Routine {
             self.last_calm_clock = self.last_calm_clock.or(record.clock);
         }
@@ -196,13 +207,46 @@ impl FollowingOutput {
     }
 }
 
-/// The errors that may have ended the process, newest first.
+#[derive(Default)]
+pub struct Candidates<'a> {
+    /// The errors that may have ended the process, newest first.
+    pub kept: Vec<Candidate<'a>>,
+    /// The other errors that were read, each with why it didn't.
+    pub set_aside: Vec<(LogRecord<'a>, &'static str)>,
+}
+
+impl<'a> Candidates<'a> {
+    fn set_aside_if(&mut self, why: &'static str, is_out: impl Fn(&Candidate) -> bool) {
+        let out = self.kept.extract_if(.., |it| is_out(it));
+        self.set_aside.extend(out.map(|it| (it.record, why)));
+    }
+
+    /// A failure to tidy up counts only where nothing before it names a cause.
+    fn set_aside_cleanup(&mut self) {
+        let is_cause = |it: &&Candidate| {
+            let is_named = it.record.rank() >= Some(Rank::Vague) || it.record.exception.is_some();
+            it.is(Severity::Error) && is_named && !it.is_cleanup()
+        };
+        if let Some(&Candidate {
+            line, output_after, ..
+        }) = self.kept.iter().find(is_cause)
+        {
+            self.set_aside_if("it is a failure to tidy up after an earlier error", |it| {
+                it.line > line
+                    && output_after <= it.output_after + EXPLAINING_REACH
+                    && it.is_cleanup()
+            });
+        }
+    }
+}
+
 pub fn candidates<'a>(
     lines: &[&'a str],
     blocks: &[Block],
     options: &Options,
-) -> Vec<Candidate<'a>> {
-    let mut candidates = Vec::new();
+    scope: &Scope,
+) -> Candidates<'a> {
+    let mut candidates = Candidates::default();
     let mut following = FollowingOutput {
         exited_with_error: options
             .exit_code
@@ -214,7 +258,7 @@ pub fn candidates<'a>(
         if (following.weight > FATAL_REACH || named >= MAX_NAMED) && !block.is_crash() {
             continue;
         }
-        let record = LogRecord::read_with(options.rules, lines, block);
+        let record = LogRecord::read_with(options.rules, lines, block, scope);
         let is_signalled =
             record.markers.has(Marker::Signalled) && !record.markers.has(Marker::FalseSignal);
         let is_outlived = following.has_restarted
@@ -222,7 +266,7 @@ pub fn candidates<'a>(
         if is_signalled && !is_outlived && record.rank().is_none() && record.policy_match.is_none()
         {
             // Whatever broke while the program was closing down didn't make it close down.
-            candidates.clear();
+            candidates.set_aside_if("it came after the program was told to stop", |_| true);
             named = 0;
             (
                 following.has_stop,
@@ -242,37 +286,32 @@ pub fn candidates<'a>(
             && record.rank() <= Some(Rank::Guess)
             && record.policy_match.is_none()
             && record.severity < Severity::Crash;
-        if let Some(weight) = weight.filter(|_| !is_echo) {
-            named += usize::from(
-                record.severity >= Severity::Error && record.rank() > Some(Rank::Vague),
-            );
-            candidates.push(Candidate {
-                record,
-                line: block.lines.start,
-                output_after: weight,
-                precedes_stop,
-                precedes_death,
-            });
+        match weight {
+            Ok(_) if is_echo => {
+                let why = "it reports a death without knowing its cause";
+                candidates.set_aside.push((record, why));
+            }
+            Ok(output_after) => {
+                let is_named =
+                    record.severity >= Severity::Error && record.rank() > Some(Rank::Vague);
+                named += usize::from(is_named);
+                candidates.kept.push(Candidate {
+                    record,
+                    line: block.lines.start,
+                    output_after,
+                    precedes_stop,
+                    precedes_death,
+                });
+            }
+            Err(why)
+                if record.severity > Severity::Routine || record.rank() > Some(Rank::Guess) =>
+            {
+                candidates.set_aside.push((record, why));
+            }
+            Err(_) => {}
         }
     }
-    without_cleanup(candidates)
-}
-
-/// A failure to tidy up counts only where nothing before it names a cause.
-fn without_cleanup(mut candidates: Vec<Candidate<'_>>) -> Vec<Candidate<'_>> {
-    let is_cause = |it: &&Candidate| {
-        let is_named = it.record.rank() >= Some(Rank::Vague) || it.record.exception.is_some();
-        it.is(Severity::Error) && is_named && !it.is_cleanup()
-    };
-    if let Some((line, following)) = candidates
-        .iter()
-        .find(is_cause)
-        .map(|it| (it.line, it.output_after))
-    {
-        candidates.retain(|it| {
-            it.line <= line || following > it.output_after + EXPLAINING_REACH || !it.is_cleanup()
-        });
-    }
+    candidates.set_aside_cleanup();
     candidates
 }
 
@@ -283,6 +322,39 @@ impl Candidate<'_> {
 
     pub fn is_firm(&self) -> bool {
         self.record.rank() > Some(Rank::Vague)
+    }
+
+    /// Whether the program says that it can't go on, but not why.
+    pub fn is_a_mute_exit(&self) -> bool {
+        self.is(Severity::Fatal) && self.record.matched.is_none()
+    }
+
+    /// A library that throws an error of no known kind is mostly reporting on the world outside.
+    pub fn may_be_a_bug(&self) -> bool {
+        const LIBRARIES: &[&str] = &[
+            "/site-packages/",
+            "/dist-packages/",
+            "/node_modules/",
+            "/gems/",
+            "/vendor/",
+            "/pkg/mod/",
+        ];
+        const REPORTS: &[&str] = &["*.ioexception", "*sqlexception"];
+        const BUGS: &[&str] = &[
+            "assert*",
+            "notimplemented*",
+            "syntaxerror",
+            "unreachable",
+            "bug",
+        ];
+        let record = &self.record;
+        let Some(exception) = record.exception.filter(|_| record.causeless.is_none()) else {
+            return false;
+        };
+        let said = record.messages[exception].text.to_ascii_lowercase();
+        let file = record.frames.first().and_then(|it| it.file.as_deref());
+        let is_a_librarys = file.is_some_and(|file| LIBRARIES.iter().any(|it| file.contains(it)));
+        contains_any(&said, BUGS) || !(is_a_librarys || contains_any(&said, REPORTS))
     }
 
     fn is_cleanup(&self) -> bool {
@@ -296,8 +368,8 @@ impl Candidate<'_> {
     /// missing files, settings and rights all the time, and carry on.
     pub fn is_ominous(&self) -> bool {
         use Reason::*;
-        let id = self.record.rule_id();
-        let is_vital = matches!(id, Some("membership" | "data-version" | "threads"))
+        let vital = [&kinds::MEMBERSHIP, &kinds::DATA_VERSION, &kinds::THREADS];
+        let is_vital = vital.iter().any(|kind| self.record.is_kind(kind))
             || matches!(
                 self.record.reason(),
                 Some(

@@ -62,10 +62,7 @@ fn foreign_lines(lines: &[Line]) -> Vec<bool> {
     alike.retain(|_, &mut (text, count)| {
         let is_ordinary =
             header::level(text).map_or(count >= FEWEST_REPEATS, |it| it == Level::Info);
-        is_ordinary
-            && !Markers::default()
-                .with(&head(text, 200).to_ascii_lowercase())
-                .has(Marker::Failure)
+        is_ordinary && !Markers::of(&head(text, 200).to_ascii_lowercase()).has(Marker::Failure)
     });
     let is_foreign = |shape: &Option<u64>| shape.is_some_and(|it| alike.contains_key(&it));
     shapes.iter().map(is_foreign).collect()

@@ -15,6 +15,7 @@ use crate::logs::{
     markers::{Marker, Markers},
     phrases::contains_any,
     record::{LogRecord, Severity},
+    rules::Scope,
     text::head,
     trace::python_entry_point,
 };
@@ -82,6 +83,7 @@ pub fn without_late_output<'a>(
     framed: &[Line],
     lines: &[&'a str],
     options: &Options,
+    scope: &Scope,
 ) -> Option<Late<'a>> {
     let has_failed = has_failed(options.exit_code);
     if (options.exit_code.is_some() && !has_failed) || !ends_soon_after(framed, options.ended_at) {
@@ -95,7 +97,7 @@ pub fn without_late_output<'a>(
         _ => None,
     };
     let blocks = block::last_blocks(lines, IN_FLIGHT_BYTES / 2);
-    let ending = read_ending(framed, lines, &blocks, options);
+    let ending = read_ending(framed, lines, &blocks, options, scope);
     let is_error = |it: &Output| it.severity >= Severity::Error;
     // Errors that were survived can be late too.
     let crash = ending
@@ -154,6 +156,7 @@ fn read_ending<'a>(
     lines: &[&'a str],
     blocks: &'a [Block],
     options: &Options,
+    scope: &Scope,
 ) -> Vec<Output<'a>> {
     let mut ending = Vec::new();
     let (mut bytes, mut has_error) = (0, false);
@@ -161,7 +164,7 @@ fn read_ending<'a>(
         let start = block.lines.start;
         let is_logged = block.trace.is_some()
             && lines[..start].last().and_then(|it| header::level(it)) >= Some(header::Level::Error);
-        let record = LogRecord::read_with(options.rules, lines, block);
+        let record = LogRecord::read_with(options.rules, lines, block, scope);
         let output = Output {
             severity: record.severity,
             markers: record.markers,

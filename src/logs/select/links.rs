@@ -5,9 +5,10 @@ use crate::{
     api::Reason::*,
     logs::{
         gist::gist,
+        markers::Marker,
         phrases::contains_any,
         record::{LogRecord, Severity},
-        rules::Rank,
+        rules::{Rank, kinds},
     },
 };
 
@@ -67,24 +68,36 @@ fn has_moved_on(candidate: &Candidate, death: &Candidate) -> bool {
 /// Whether `winner`, though it names a cause, is only what came of `origin`.
 pub fn brought_about(origin: &Candidate, winner: &Candidate) -> bool {
     const MAKING: &[&str] = &["creat*", "mkdir", "touch", "write", "writing", "cp:", "ln:"];
+    const SETTINGS: &[&str] = &[
+        "*config*", "*.conf", "*.cfg", "*.yaml", "*.yml", "*.toml", "*.ini",
+    ];
     let distance = origin.output_after.saturating_sub(winner.output_after);
     if origin.line >= winner.line || distance > EXPLAINING_REACH {
         return false;
     }
     let is_error = origin.is(Severity::Error);
-    let id = winner.record.rule_id();
+    let is = |kind| winner.record.is_kind(kind);
     if !origin.is_firm() {
         // Many runtimes abort to exit, so even a vague complaint says more.
         let is_complaint = (origin.record.rank() == Some(Rank::Vague)
             || origin.is(Severity::Uncaught) && origin.record.exception.is_some())
             && origin.record.reason() != Some(&NativeCrash);
-        return id == Some("abort") && is_complaint && is_error && distance == 0;
+        return is(&kinds::ABORT) && is_complaint && is_error && distance == 0;
     }
-    let says_how = matches!(id, Some("refused" | "unreachable"));
-    let was_making = || {
+    if winner.record.markers.has(Marker::Summary) && !origin.record.markers.has(Marker::Summary) {
+        // A parser puts an excerpt of its input between its error and the summary.
+        let is_bare = is_error && !origin.record.has_header && origin.record.exception.is_none();
+        let is_same_breath = distance == 0 || is_bare;
+        return is_same_breath
+            && !origin.record.markers.has(Marker::Cleanup)
+            && origin.record.reason() != winner.record.reason();
+    }
+    let says_how = is(&kinds::REFUSED) || is(&kinds::UNREACHABLE);
+    let says = |phrases| {
         let mut said = origin.record.messages.iter();
-        said.any(|said| contains_any(&said.text.to_ascii_lowercase(), MAKING))
+        said.any(|said| contains_any(&said.text.to_ascii_lowercase(), phrases))
     };
+    let was_making = || says(MAKING);
     // An exception that names no cause is often a thread's answer to running out.
     if winner.record.matched.is_none() {
         return is_error && origin.record.reason() == Some(&OutOfMemory);
@@ -93,6 +106,9 @@ pub fn brought_about(origin: &Candidate, winner: &Candidate) -> bool {
         // A file that could not be made is missing a moment later.
         Some((PermissionDenied | DiskFull, FileNotFound)) => {
             is_error && distance == 0 && was_making()
+        }
+        Some((PermissionDenied, InvalidConfig)) => {
+            is_error && distance == 0 && !origin.record.is_a_tools() && says(SETTINGS)
         }
         // A store that can't write looks broken.
         Some((DiskFull | StorageIoError, BadState)) => is_error,
@@ -105,6 +121,7 @@ pub fn brought_about(origin: &Candidate, winner: &Candidate) -> bool {
             is_error && distance <= RECORD_WEIGHT && !says_how
         }
         Some((SystemLimit, DnsFailure) | (MissingLibrary, BadState)) => is_error && distance == 0,
+        Some((SystemLimit, ConnectionFailed)) => !says_how && says(&["dial", "socket"]),
         // Erlang code fails on purpose by not matching an error.
         Some((_, UnhandledError)) => {
             is_error

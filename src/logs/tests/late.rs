@@ -158,6 +158,7 @@ fn an_error_long_before_the_exit_is_not_the_last_word() {
     for (log, exit_code) in [(&*late, 1), (PERROR, 0)] {
         let ending_at = |time: &str| {
             let options = Options {
+                image: None,
                 exit_code: Some(exit_code),
                 ended_at: Some(time.parse().unwrap()),
                 rules: &[],

@@ -2,6 +2,7 @@
 
 mod fingerprints;
 mod late;
+mod long_tail;
 mod properties;
 mod rules;
 mod secrets;
@@ -51,6 +52,7 @@ fn classification(log: impl AsRef<[u8]>, exit_code: Option<i32>) -> Classificati
     classify(
         log.as_ref(),
         &Options {
+            image: None,
             exit_code,
             ended_at: None,
             rules: &[],
@@ -234,6 +236,7 @@ fn of_the_rules_that_match_the_ending_the_first_wins() {
         rule("Later", "panic"),
     ];
     let options = Options {
+        image: None,
         exit_code: Some(2),
         ended_at: None,
         rules,
@@ -303,6 +306,7 @@ fn a_secret_in_a_json_field_reaches_no_summary() {
 fn a_name_stays_whole_around_a_redacted_part() {
     let redactor = &Redactor::with(vec![Regex::new("(?i)acme").unwrap()]);
     let options = Options {
+        image: None,
         exit_code: None,
         ended_at: None,
         rules: &[],

@@ -13,6 +13,7 @@ fn ruled(parts: &[&str], exit_code: i32) -> Classification {
         runbook: None,
     };
     let options = Options {
+        image: None,
         exit_code: Some(exit_code),
         ended_at: None,
         rules: &[rule],

@@ -169,7 +169,7 @@ fn is_plain_text(line: &str) -> bool {
     {
         return false;
     }
-    let markers = Markers::default().with(&head(text, 200).to_ascii_lowercase());
+    let markers = Markers::of(&head(text, 200).to_ascii_lowercase());
     let moves_on = [
         Marker::Recovered,
         Marker::Starting,

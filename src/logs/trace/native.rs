@@ -5,36 +5,21 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::{Trace, TraceOutcome, is_number, python, starts_with_any};
-use crate::logs::header;
+use crate::logs::{
+    header,
+    rules::{CRASH_REPORTS, CrashReport},
+};
 
-/// A report's first line, its runtime, and how many lines below it say what went wrong.
-const REPORTS: &[(&str, &str, usize)] = &[
-    ("A fatal error has been detected by the Java", "jvm", 2),
-    ("insufficient memory for the Java Runtime", "jvm", 1),
-    ("[BUG] Segmentation fault", "ruby", 0),
-    ("[BUG] Bus Error", "ruby", 0),
-    ("[BUG] Illegal instruction", "ruby", 0),
-    ("[BUG] Aborted", "ruby", 0),
-    ("Fatal Python error: ", "python", 2),
-    ("FATAL ERROR: Reached heap limit", "node", 0),
-    ("FATAL ERROR: Ineffective mark-compacts", "node", 0),
-    ("terminate called ", "native", 1),
-    ("terminating due to uncaught exception", "native", 0),
-    ("terminating with uncaught exception", "native", 0),
-    (": Assertion `", "native", 0),
-    ("*** stack smashing detected", "native", 0),
-    ("*** buffer overflow detected", "native", 0),
-    ("*** Error in `", "native", 0),
-    ("#  Assertion failed: ", "node", 0),
-    ("ERROR: AddressSanitizer", "native", 0),
-    ("This program has encountered a fatal error", "native", 4),
-    ("mysqld got signal", "native", 0),
-    ("mariadbd got signal", "native", 0),
-    ("BUG REPORT START", "native", 2),
-];
+/// musl's assertions, and a crash handler's first frame where its heading is missing.
+const BARE_REPORT: CrashReport = CrashReport {
+    opening: "",
+    runtime: "native",
+    message_lines: 0,
+    closing: None,
+};
 
 static OPENINGS: LazyLock<Option<AhoCorasick>> =
-    LazyLock::new(|| AhoCorasick::new(REPORTS.iter().map(|report| report.0)).ok());
+    LazyLock::new(|| AhoCorasick::new(CRASH_REPORTS.iter().map(|report| report.opening)).ok());
 
 /// The machinery of dying, which tops every backtrace.
 #[rustfmt::skip]
@@ -46,26 +31,23 @@ const RUNTIME_SYMBOLS: &[&str] = &[
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let first = lines[at];
     let found = OPENINGS.as_ref()?.find(first);
-    // musl's assertions, and a crash handler's first frame where its heading is missing.
-    let bare =
-        starts_with_any(first, &["Assertion failed: ", "#0  0x"]).then_some(("", "native", 0));
-    let (opening, runtime, message_lines) = found.map(|found| REPORTS[found.pattern()]).or(bare)?;
-    let mut trace = Trace::new(runtime, TraceOutcome::Died, at);
+    let bare = starts_with_any(first, &["Assertion failed: ", "#0  0x"]).then_some(BARE_REPORT);
+    let report = found.map(|found| CRASH_REPORTS[found.pattern()]).or(bare)?;
+    let mut trace = Trace::new(report.runtime, TraceOutcome::Died, at);
     trace.add_error(at);
     add_symbol(&mut trace, first);
-    // Redis writes its report through its logger.
-    let is_logged = opening == "BUG REPORT START";
+    let is_logged = report.closing.is_some();
     let mut has_ended = false;
     for (next, line) in lines.iter().enumerate().skip(at + 1) {
         if has_ended || (!is_logged && header::has_header(line) && header::level(line).is_some()) {
             break;
         }
-        has_ended = line.contains("BUG REPORT END");
+        has_ended = report.closing.is_some_and(|closing| line.contains(closing));
         if line.trim_ascii_start().starts_with("what():") {
             trace.add_error(next);
         } else if let Some((function, file, number)) = python::own_frame(line) {
             trace.add_frame(function, Some(file), Some(number));
-        } else if next <= at + message_lines {
+        } else if next <= at + report.message_lines {
             trace.add_message(next);
         }
         if lines[next - 1].ends_with("Problematic frame:") {

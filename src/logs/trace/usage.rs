@@ -6,7 +6,7 @@ use crate::logs::header::{self, Level};
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     if !starts_with_any(
         lines[at].trim_ascii_start(),
-        &["Usage:", "usage:", "USAGE:", "Usage of "],
+        &["Usage:", "Usage : ", "usage:", "USAGE:", "Usage of "],
     ) {
         return None;
     }

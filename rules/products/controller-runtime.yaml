@@ -1,0 +1,11 @@
+scope:
+  banners:
+    ["controller-runtime", "reconcileid", "controllerkind", "reconciler group", "reconciler kind",
+     '"controller":', "controller=", '"controller"=']
+  markers:
+    Harmless: ["reconciler error"]
+
+markers:
+  Harmless: ["after stop sequence was engaged"]
+  Fatal: ["problem running manager"]
+  FalseSignal: ["shutdown signal received, waiting for all workers"]

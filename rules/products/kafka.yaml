@@ -1,0 +1,40 @@
+rules:
+  - kind: membership
+    any: ["invalid cluster.id", "stored node id", "duplicate directory id"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match:
+      - "java.lang.RuntimeException: Stored node id 1 doesn't match previous node id 2 in /data/meta.properties."
+    no_match: ["INFO stored the node id 1"]
+
+  - kind: corrupt
+    any: ["no readable meta.properties", "all log dirs * have failed", "no `meta.properties` found"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match:
+      - "java.lang.RuntimeException: No `meta.properties` found in /data (have you run `kafka-storage.sh` to format the directory?)"
+    no_match: ["INFO Rewriting /data/meta.properties"]
+
+  - kind: locked
+    any: ["failed to acquire lock on file"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match:
+      - "org.apache.kafka.common.KafkaException: Failed to acquire lock on file .lock in /data."
+    no_match: ["INFO acquired the lock on file .lock"]
+
+  - kind: file-step
+    any: ["none of the specified log dirs"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match:
+      - "ERROR Shutdown broker because none of the specified log dirs from /data can be created or validated"
+    no_match: ["INFO Loading logs from log dirs /data"]
+
+  - kind: join
+    any: ["register with the * quorum"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match: ["ERROR Shutting down because we were unable to register with the controller quorum."]
+    no_match: ["INFO Successfully registered broker 1"]
+
+  - kind: config-step
+    any: ["duplicate log directory found"]
+    source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
+    match: ["org.apache.kafka.common.KafkaException: Duplicate log directory found: /data, /data"]
+    no_match: ["INFO Log directory /data not found, creating it."]

@@ -1,0 +1,2 @@
+markers:
+  Harmless: ["[preauth]", "invalid user * from * port", "kex_exchange_identification:"]

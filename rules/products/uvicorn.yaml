@@ -1,0 +1,3 @@
+markers:
+  Harmless: ["exception in asgi application"]
+  Signalled: ["^info:     shutting down$"]

@@ -1,0 +1,9 @@
+markers:
+  Harmless:
+    ["crit supervisor is running as root", "crit server '*' running without",
+     "crit supervisor running as root", "reaped unknown pid", "^s6-sudoc:"]
+  Cleanup: ["^s6-svwait:", "^s6-svscanctl:"]
+  Aftermath:
+    ["spawned: ", "gave up: ", "entered running state", "entered fatal state",
+     "s6-rc failed to properly", "rc.init: fatal: stopping the container", "main process exited",
+     "failed with result '", "scheduled restart job"]

@@ -1,0 +1,188 @@
+//! Causes that are put in unusual ways, and errors that name none.
+
+use super::{Reason::*, *};
+
+fn assert_reasons(cases: &[(&str, Reason)]) {
+    for (log, reason) in cases {
+        assert_eq!(
+            classification(log, Some(1)).finding.reason,
+            *reason,
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn a_place_in_a_configuration_file_blames_the_file() {
+    assert_reasons(&[
+        (
+            "shop: /etc/shop.conf:12:30: interface conversion: is string",
+            InvalidConfig,
+        ),
+        ("shop.yaml:7: the widget has no colour", InvalidConfig),
+        (
+            "shop: /etc/shop.conf:3:1: x509: malformed certificate",
+            TlsFailure,
+        ),
+        ("07:00:00 INFO shop.yaml:7: added a widget", Unknown),
+        ("shop.go:7: the widget has no colour", Unknown),
+    ]);
+}
+
+#[test]
+fn assertions_in_c_are_native_crashes() {
+    assert_reasons(&[
+        (
+            "btree.c:2210: Assertion 'IS_BRANCH(page)' failed in step()",
+            NativeCrash,
+        ),
+        (
+            "assertion \"n > 0\" failed: file \"a.c\", line 4",
+            NativeCrash,
+        ),
+        ("mem.c:873: INSIST(ctx->count == 0) failed", NativeCrash),
+    ]);
+}
+
+#[test]
+fn waiting_until_a_server_is_ready_does_not_show_that_it_is() {
+    let log = |words| {
+        format!(
+            "chown: /data: Permission denied\n{words} ready for connections\nERROR: child failed"
+        )
+    };
+    assert_reasons(&[
+        (
+            &log("forking, waiting until the server is"),
+            PermissionDenied,
+        ),
+        (&log("the server is"), Unknown),
+    ]);
+}
+
+#[test]
+fn a_childs_signal_names_a_cause_unless_it_is_sigkill() {
+    let lost = |how| {
+        python(&format!(
+            "pool.WorkerLostError: Worker exited prematurely: {how}"
+        ))
+    };
+    assert_reasons(&[
+        (
+            "[ERROR] Worker (pid:23) was sent code 132!",
+            WrongArchitecture,
+        ),
+        ("FATAL the helper failed: exit status 134", NativeCrash),
+        (&lost("signal 11 (SIGSEGV)"), NativeCrash),
+        (&lost("signal 9 (SIGKILL)"), Unknown),
+        (&format!("panic: signal: killed{GO_STACK}"), Unknown),
+    ]);
+    assert!(finding(lost("signal 9 (SIGKILL)")).evidence[0].contains("SIGKILL"));
+}
+
+#[test]
+fn a_store_that_cannot_be_had_is_locked_unless_it_is_remote() {
+    assert_reasons(&[
+        ("mdb_db_open: database already in use.", BadState),
+        ("FATAL could not open database: timeout", BadState),
+        (
+            "FATAL could not open database: dial tcp 10.0.0.7:5432: timeout",
+            ConnectionFailed,
+        ),
+    ]);
+}
+
+#[test]
+fn the_cause_below_a_wrapper_wins() {
+    let log = "Unhandled exception:  (DB::ConnectionRefused)\n  from src/shop.cr:40:15 in 'main'\n\
+               Caused by: Hostname lookup for db failed: No address found";
+    assert_reasons(&[(log, DnsFailure)]);
+}
+
+#[test]
+fn an_error_that_sums_up_yields_to_the_cause_before_it() {
+    let denied = "07:00:00 LOG: could not open file \"/etc/a\": Permission denied\n";
+    let after = |words| format!("{denied}07:00:00 FATAL: {words}");
+    assert_reasons(&[
+        (
+            &after("configuration file \"/etc/a\" contains errors"),
+            PermissionDenied,
+        ),
+        (
+            &after("error loading the DB, check server logs"),
+            PermissionDenied,
+        ),
+        (&after("unknown flag --shards"), InvalidConfig),
+    ]);
+}
+
+#[test]
+fn a_mute_exit_is_explained_by_an_earlier_error_about_the_same_thing() {
+    let taken = "07:00:00 ERROR cannot bind socket: Address already in use\n";
+    let onwards = "07:00:00 INFO loaded an icon\n".repeat(5);
+    let log = |what| format!("{taken}{onwards}07:00:00 FATAL no {what} to serve on");
+    assert_reasons(&[(&log("socket"), PortInUse), (&log("widget"), Unknown)]);
+}
+
+#[test]
+fn a_box_does_not_split_a_message() {
+    let drawn = |title| {
+        format!("╭─ {title} ──────╮\n│ write a: No space │\n│ left on device    │\n╰──────────╯")
+    };
+    let cut = format!(
+        "In Db.php line 7:\n\n  {} Connection ref\n  used (SQL)\n",
+        "x".repeat(61)
+    );
+    assert_reasons(&[
+        (&drawn("Error"), DiskFull),
+        (&drawn(""), DiskFull),
+        (&cut, ConnectionFailed),
+    ]);
+    assert_reasons(&[("┌────┬───┐\n│ disk │ full │\n└────┴───┘", Unknown)]);
+}
+
+#[test]
+fn an_order_to_set_an_option_is_about_settings() {
+    assert_reasons(&[
+        (
+            "ERROR the cache is off. Set cache.size to a size",
+            InvalidConfig,
+        ),
+        (
+            "FATAL two carts have one name; use --rename to go on",
+            InvalidConfig,
+        ),
+        ("07:00:00 INFO set cache.size to 4", Unknown),
+    ]);
+}
+
+#[test]
+fn a_librarys_unfamiliar_error_is_no_bug_in_the_program() {
+    let own = python("carts.OddReply: odd");
+    let in_library = |log: String| log.replace("/app/", "/venv/lib/site-packages/carts/");
+    assert_reasons(&[
+        (&own, UnhandledError),
+        (&in_library(own.clone()), Unknown),
+        (
+            &in_library(python("IndexError: list index out of range")),
+            UnhandledError,
+        ),
+        (&in_library(python("AssertionError")), UnhandledError),
+    ]);
+    assert!(finding(in_library(own)).evidence[0].contains("OddReply"));
+}
+
+#[test]
+fn a_word_of_tolerance_inside_a_cause_tolerates_nothing() {
+    assert_reasons(&[
+        ("ERROR skipping a major version is not possible", BadState),
+        ("ERROR table carts does not exist, skipping", Unknown),
+    ]);
+}
+
+#[test]
+fn a_products_harmless_words_hide_nothing_in_other_logs() {
+    let line = "07:00:00 ERROR Reconciler error: dial tcp 10.0.0.7:80: connection refused";
+    let controllers = format!("{line} reconcileID=7");
+    assert_reasons(&[(line, ConnectionFailed), (&controllers, Unknown)]);
+}
