@@ -1,7 +1,7 @@
 # Where the demo runs: local (Linux, needs root) or kind (needs Docker).
 CLUSTER ?= local
 
-.PHONY: help demo demo-down test lint generate bench
+.PHONY: help demo demo-down test lint generate bench score
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -24,6 +24,9 @@ lint: ## Check the Rust, shell and Go code
 
 generate: ## Rewrite the files that are generated from the code, such as the CRDs
 	UPDATE_GENERATED=1 cargo test --lib generated
+
+score: ## Grade the log engine on real servers' logs, and list the answers that changed (PRODUCTS=redis for one)
+	tooling/score $(PRODUCTS)
 
 bench: ## Measure memory, latency and a storm against a real API server (SCENARIOS=storm for one)
 	tooling/install cluster

@@ -1,5 +1,6 @@
 //! The engine as a whole, on logs that real programs wrote and on logs made to be awkward.
 
+mod corpus;
 mod fingerprints;
 mod late;
 mod long_tail;
