@@ -16,8 +16,9 @@ fn quick(action: Value) -> Value {
     with(json!({"periodSeconds": 1, "failureThreshold": 4}), action)
 }
 
+/// On a busy machine an exec takes longer than the default timeout.
 fn file_probe() -> Value {
-    json!({"exec": {"command": ["cat", "/tmp/ready"]}})
+    json!({"exec": {"command": ["cat", "/tmp/ready"]}, "timeoutSeconds": 20})
 }
 
 fn probed_spec(script: &str, action: Value, more: Value) -> Value {
@@ -142,13 +143,20 @@ fn a_probes_mistake_is_named() {
 #[test]
 #[ignore = "needs a cluster"]
 fn the_live_log_names_the_cause_and_one_replica_stands_for_all() {
-    let ns = Namespace::with_policy("live-log", json!({"readiness": {"after": "5s"}}));
+    let ns = Namespace::new("live-log");
     let spec = probed_spec(CALLS_ITS_DATABASE, file_probe(), json!({}));
     ns.apply(&[
         deployment("api", 3, spec),
         looping("noisy", CALLS_ITS_DATABASE),
     ]);
     let pods = ns.pods_of("api", 3);
+    for pod in pods.iter().map(String::as_str).chain(["noisy"]) {
+        ns.wait_for_phase(pod, "Running");
+        until("the error to repeat", || {
+            ns.kubectl(&["logs", pod]).lines().count() > 4
+        });
+    }
+    ns.policy("default", json!({"readiness": {"after": "1s"}}));
     for pod in &pods {
         let finding = ns.finding(pod, "ConnectionFailed");
         assert_eq!(finding["symptom"], "NotReady");
@@ -194,12 +202,8 @@ fn gates_and_waits_are_findings_and_slow_starts_rollouts_and_standbys_are_not() 
     standby["spec"]["containers"][0]["name"] = json!("standby");
     let budget = json!({"startupProbe": with(file_probe(), json!({"periodSeconds": 5, "failureThreshold": 200}))});
     let slow = probed_spec(CALLS_ITS_DATABASE, file_probe(), budget);
-    let patient = with(file_probe(), json!({"failureThreshold": 30}));
-    let rolling = probed_spec(
-        "sleep 2; touch /tmp/ready; exec sleep 3600",
-        patient,
-        json!({}),
-    );
+    let listens = json!({"tcpSocket": {"port": 80}, "failureThreshold": 30});
+    let rolling = probed_spec(&format!("sleep 2; {SERVES}"), listens, json!({}));
     ns.apply(&[
         pod("slow", slow),
         initializing(
@@ -265,6 +269,7 @@ fn gates_and_waits_are_findings_and_slow_starts_rollouts_and_standbys_are_not() 
         &open.to_string(),
     ]);
     ns.event("gated", "Recovered");
+    assert_eq!(ns.events("gated").len(), 2);
 }
 
 #[test]

@@ -31,18 +31,27 @@ impl ReadinessCheck<'_> {
             true => ("Startup", container.startup_probe.as_deref()),
             false => ("Readiness", container.readiness_probe.as_deref()),
         };
-        let event = self.probe_failure(blocker, kind, since);
-        let failure = event.map_or("", |it| it.message.trim());
-        let fault = probe.and_then(|probe| {
+        let fault_in = |event: Option<&EventRecord>| {
             let probed = Probed {
                 pod: self.view.pod,
                 container,
-                probe,
-                failure,
+                probe: probe?,
+                failure: event.map_or("", |it| it.message.trim()),
                 listeners: log.map_or(&[], |it| &it.listeners),
             };
             probed.fault()
+        };
+        let failures = self.probe_failures(blocker, kind, since);
+        let latest = failures.last().copied();
+        // A busy node makes any probe time out now and then, which doesn't mend a wrong one.
+        let is_timeout = |it| fault_in(Some(it)).is_some_and(|fault| fault.kind == "timeout");
+        let answered = failures.iter().copied().rfind(|it| !is_timeout(it));
+        let telling = answered.filter(|it| {
+            latest.is_some_and(|latest| latest.last <= after(it.last, EVENT_LEAD))
+                && fault_in(Some(it)).is_some_and(|fault| fault.blame == Blame::Certain)
         });
+        let event = telling.or(latest);
+        let (failure, fault) = (event.map_or("", |it| it.message.trim()), fault_in(event));
         let blame = fault.as_ref().map_or(Blame::None, |it| it.blame);
 
         // A cause outlives the log or the Event that showed it.
@@ -98,20 +107,21 @@ impl ReadinessCheck<'_> {
     }
 
     /// The kubelet says "probe failed", or "probe errored" where it could not run it.
-    fn probe_failure(
+    fn probe_failures(
         &self,
         blocker: &Blocker<'_>,
         kind: &str,
         since: Timestamp,
-    ) -> Option<&EventRecord> {
+    ) -> Vec<&EventRecord> {
         let earliest = blocker.started.max(after(since, -EVENT_LEAD));
         let is_only_one = self.view.pod.blockers().count() <= 1;
-        self.view.events.iter().copied().rfind(|event| {
+        let failures = self.view.events.iter().copied().filter(|event| {
             event.reason == "Unhealthy"
                 && event.message.starts_with(kind)
                 && (event.container.as_ref())
                     .map_or(is_only_one, |it| *it == blocker.container.name)
                 && (event.last >= earliest || event.last == Timestamp::UNIX_EPOCH)
-        })
+        });
+        failures.collect()
     }
 }

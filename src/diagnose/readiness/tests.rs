@@ -385,3 +385,30 @@ fn a_log_is_read_ever_more_rarely() {
         [5, 6, 7, 9, 13, 21, 37, 69, 129, 189]
     );
 }
+
+#[test]
+fn a_timeout_now_and_then_does_not_hide_a_wrong_probe_but_an_answer_ends_it() {
+    let wrong = || Scene::unready(900).failing("HTTP probe failed with statuscode: 404");
+    wrong()
+        .failing("context deadline exceeded")
+        .gives("ProbeMisconfigured", "404");
+    wrong()
+        .failing("HTTP probe failed with statuscode: 503")
+        .gives("ReadinessProbeFailed", "503");
+}
+
+#[test]
+fn a_gate_that_has_just_opened_is_no_fault() {
+    let conditions = json!([
+        {"type": "Ready", "status": "False", "reason": "ReadinessGatesNotReady"},
+        {"type": "example.com/lb", "status": "True"},
+    ]);
+    let scene = Scene::unready(900)
+        .set(
+            "/spec",
+            json!({"readinessGates": [{"conditionType": "example.com/lb"}]}),
+        )
+        .set("/status", json!({"conditions": conditions}))
+        .set(STATUS, json!({"ready": true}));
+    assert_eq!(scene.says(), "");
+}

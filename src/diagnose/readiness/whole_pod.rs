@@ -11,6 +11,9 @@ use crate::{
 
 const NODE_ADVICE: &str = "Check the machine and its kubelet. Kubernetes replaces a workload's pods once their toleration runs out, but a StatefulSet's only when the Node is deleted or tainted out-of-service.";
 
+/// The Ready condition's reason, from the kubelet's status/generate.go.
+const GATES_CLOSED: &str = "ReadinessGatesNotReady";
+
 /// What autoscalers put on a node that they are removing.
 const REMOVAL_TAINTS: [&str; 3] = [
     "ToBeDeletedByClusterAutoscaler",
@@ -132,6 +135,11 @@ impl<'a> ReadinessCheck<'a> {
             .quote(&event.message)
             .advise(NODE_ADVICE)
             .at_most(Confidence::Medium)
+        } else if (pod.status.condition("Ready")).is_some_and(|it| it.reason == GATES_CLOSED)
+            && !pod.spec.readiness_gates.is_empty()
+        {
+            // The last gate has just opened.
+            return;
         } else {
             let summary = "Its containers are ready, but the pod is marked as not Ready";
             Draft::new(Reason::Unknown, summary, &["marked"])
