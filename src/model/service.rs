@@ -65,7 +65,10 @@ impl From<Service> for ServiceFacts {
         let ports = ports.filter(|port| is_proxied && port.port > 0);
         Self {
             uid: metadata.uid.unwrap_or_default().into(),
-            selector: (selects.then(|| Labels::from(&spec.selector))).unwrap_or_default(),
+            selector: match selects {
+                true => Labels::from(&spec.selector),
+                false => Labels::default(),
+            },
             ports: ports.map(ServicePort::from).collect(),
         }
     }

@@ -57,8 +57,7 @@ impl<'a> Judge<'a> {
     /// Whether another Service leads there, and by another port, so that this one has another job.
     fn is_left_to_a_sibling(&self, declared: &DeclaredPort) -> bool {
         let is_twin = |it: &ServicePort| {
-            it.number == self.port.number && it.name == self.port.name
-                || !it.name.is_empty() && it.name == self.port.name
+            it.name == self.port.name && (it.number == self.port.number || !it.name.is_empty())
         };
         let mut ports = self.view.siblings(self.pods).flat_map(|it| &it.ports);
         ports.any(|it| it.leads_to(declared) && !is_twin(it))
