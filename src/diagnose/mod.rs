@@ -10,7 +10,7 @@ pub mod service;
 pub mod stored;
 mod terminating;
 mod view;
-mod workload;
+pub mod workload;
 
 use jiff::Timestamp;
 

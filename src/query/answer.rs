@@ -47,7 +47,7 @@ impl AskedPod {
                 .then(|| Self {
                     pod: Arc::clone(&tracked.pod),
                     workload: cache.workload(&key.namespace, &record.origin),
-                    policy: question.policy_for(cache, &key.namespace, &record.labels),
+                    policy: policy_of(&tracked.pod, cache, question),
                     history: History::default(),
                 })
         });
@@ -100,6 +100,15 @@ impl AskedPod {
             LogDiagnosis::new(termination, log, &self.policy),
         );
     }
+}
+
+fn policy_of(pod: &Pod, cache: &Cache, question: &Question) -> Policy {
+    let mut policy = question.policy_for(cache, pod.namespace(), &pod.labels());
+    if let Some(window) = diagnose::workload::failure_window(cache, pod, question.target.is_some())
+    {
+        policy.restart_window = policy.restart_window.max(window);
+    }
+    policy
 }
 
 #[derive(Default)]

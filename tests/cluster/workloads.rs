@@ -212,7 +212,7 @@ fn each_refusal_is_told_once_on_the_workload_with_its_object_and_figures() {
         name,
     ]);
 
-    ns.apply(&[deployment("mended", 1, sleeping(json!({})))]);
+    ns.kubectl(&["set", "serviceaccount", "deploy/mended", "default"]);
     ns.kubectl(&["scale", "deploy/greedy", "sts/large", "--replicas=0"]);
     ns.kubectl(&["delete", "job", "by-hand"]);
     for workload in ["mended", "greedy", "large", "nightly"] {

@@ -8,6 +8,7 @@ mod logins;
 mod policies;
 mod services;
 mod sparse;
+mod workloads;
 
 use std::{
     io::Write,

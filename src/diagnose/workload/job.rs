@@ -57,6 +57,30 @@ pub fn is_made_up_for(cache: &Cache, pod: &Pod) -> bool {
         || !cache.is_listed("Job") && has_successor()
 }
 
+/// For a pod of a failed Job, how long that failure is told. The pod's log has its cause.
+pub fn failure_window(cache: &Cache, pod: &Pod, is_named: bool) -> Option<SignedDuration> {
+    let job = Origin::of(pod).link.filter(|it| &*it.kind == "Job")?;
+    let facts = |kind, name: &str| {
+        Some(
+            &cache
+                .controller(kind, pod.namespace(), name)?
+                .detail
+                .as_ref()?
+                .facts,
+        )
+    };
+    facts("Job", &job.name)?.failure.as_ref()?;
+    let parent = cache.parent(&ObjectKey::new("Job", pod.namespace(), &job.name));
+    let runs_again = parent
+        .and_then(|it| facts(it.kind, &it.name))
+        .is_some_and(|it| !it.is_held);
+    Some(if is_named || runs_again {
+        SignedDuration::MAX
+    } else {
+        RELEVANCE
+    })
+}
+
 pub(super) fn diagnose(check: &mut WorkloadCheck<'_>) {
     let failures = check
         .family()
@@ -162,12 +186,12 @@ fn failed(
         check.diagnosis.incomplete.push(NO_REPORTS.to_owned());
     }
     let summary = format!(
-        "Job {} failed ({}, {}), and no pod or report shows why",
+        "Job {} failed ({}, {}), and nothing on record says why",
         key.name,
         failure.reason,
         count(facts.failed as usize, "failed pod")
     );
-    let advice = "Run it again and explain it while it runs. With restartPolicy Never and a ttlSecondsAfterFinished of hours, a failed Job keeps its pods and their logs.";
+    let advice = "Read its pods' logs, or if they are gone, run it again. With restartPolicy Never and a ttlSecondsAfterFinished of hours, a failed Job keeps its pods and their logs.";
     let draft = Draft::new(Reason::Unknown, summary, &["Job", &failure.reason]).quote(told);
     draft.at_most(Confidence::Low).advise(advice).finish(policy)
 }

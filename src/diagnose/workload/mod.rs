@@ -12,7 +12,7 @@ mod tests;
 
 use jiff::{SignedDuration, Timestamp};
 
-pub use job::is_made_up_for;
+pub use job::{failure_window, is_made_up_for};
 
 use super::{
     Diagnosis,

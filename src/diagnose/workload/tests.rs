@@ -490,7 +490,7 @@ fn a_failed_job_has_its_reports_cause_or_says_that_none_is_known() {
         says(&[failed(600), crash()]),
         "Job/once OOMKilled: Job once failed: Out of memory"
     );
-    let unknown = "Job/once Unknown: Job once failed (BackoffLimitExceeded, 1 failed pod), and no pod or report shows why";
+    let unknown = "Job/once Unknown: Job once failed (BackoffLimitExceeded, 1 failed pod), and nothing on record says why";
     assert_eq!(says(&[failed(600)]), unknown);
     let remade = with(failed(60), "metadata.creationTimestamp", ago(120));
     assert_eq!(says(&[remade, crash()]), unknown);
