@@ -22,7 +22,10 @@ fn plan(namespace: &str, cache: &Cache, findings: &FindingStore, now: Timestamp)
         .filter_map(|(name, policy)| {
             let counts = count_pods(namespace, &policy.compiled.selector, cache, findings);
             let (name, status) = (name.to_owned(), wanted(policy, counts, now));
-            (status != policy.status).then_some(Write::PolicyStatus { name, status })
+            (status != policy.status).then(|| Write::PolicyStatus {
+                name,
+                status: status.into(),
+            })
         });
     outdated.collect()
 }
@@ -69,7 +72,7 @@ pub async fn reconcile(
             (Ok(_), Write::PolicyStatus { name, mut status }) => {
                 status.writer = Some(writer.identity.install.clone());
                 if let Some(policy) = cache.write().policies.get_mut(namespace, &name) {
-                    policy.status = status;
+                    policy.status = *status;
                 }
             }
             (written, _) => outcome = written.and(outcome),

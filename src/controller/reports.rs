@@ -127,7 +127,7 @@ impl PendingReports {
             plan.writes.push(ReportWrite {
                 name: name.clone(),
                 owner: existing.and_then(|report| report.writer.clone()),
-                change: ReportChange::Update(Some(update), policy),
+                change: ReportChange::Update(Some(Box::new(update)), policy),
             });
         }
         if slots.is_empty() {
@@ -158,7 +158,7 @@ impl PendingReports {
                     .take()
                     .into_iter()
                     .for_each(|newer| update.append(newer));
-                (slot.update, slot.failures) = (Some(update), slot.failures.saturating_add(1));
+                (slot.update, slot.failures) = (Some(*update), slot.failures.saturating_add(1));
             }
             slot.held_until = next;
         }

@@ -36,7 +36,7 @@ pub enum ReportChange {
     /// With the cap that it makes way for, if it has not expired.
     Delete(Option<&'static str>),
     /// Adds the crashes, if there are any, and scrubs the report by the policy.
-    Update(Option<ReportUpdate>, Arc<Policy>),
+    Update(Option<Box<ReportUpdate>>, Arc<Policy>),
 }
 
 impl ReportWrite {

@@ -20,7 +20,7 @@ const EVENTS: &str = "events.events.k8s.io";
 
 #[derive(Debug)]
 pub enum Write {
-    Annotations(AnnotationPatch),
+    Annotations(Box<AnnotationPatch>),
     Event(Box<EventWrite>),
     DeleteEvent {
         name: String,
@@ -29,7 +29,7 @@ pub enum Write {
     Report(Box<ReportWrite>),
     PolicyStatus {
         name: String,
-        status: CrashPolicyStatus,
+        status: Box<CrashPolicyStatus>,
     },
     /// The answers and questions that are due to other installs.
     RollCall,

@@ -219,7 +219,7 @@ fn plan_writes(
 ) -> (Vec<Write>, Option<Timestamp>) {
     let disclosed = Disclosed::of(findings, policy);
     let patch = state.annotations.plan(pod, &disclosed, policy);
-    let mut writes = Vec::from_iter(patch.map(Write::Annotations));
+    let mut writes = Vec::from_iter(patch.map(|it| Write::Annotations(it.into())));
     if !policy.writes.events {
         return (writes, None);
     }
