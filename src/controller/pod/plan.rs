@@ -126,9 +126,9 @@ pub fn confirm(state: &mut PodState, write: Write, written: Written) -> Option<T
         (_, Written::Deferred(until)) => return Some(until),
         (Write::Event(write), written) => return state.events.confirm(*write, written.series()),
         (Write::Annotations(patch), Written::PodVersion(version)) => {
-            state.annotations.confirm(patch, version)
+            state.annotations.confirm(*patch, version)
         }
-        (Write::Annotations(patch), Written::Refused) => state.annotations.refuse(patch),
+        (Write::Annotations(patch), Written::Refused) => state.annotations.refuse(*patch),
         _ => {}
     }
     None

@@ -12,7 +12,7 @@ use crate::{
 
 /// A controller that is at work moves within this time. Even `explain` waits for it.
 const CONTROLLER_PACE: SignedDuration = SignedDuration::from_secs(60);
-/// Longer than a Job backs off after a failed pod.
+/// Longer than a Job backs off after a failed pod (`MaxJobPodFailureBackOff`, 10 minutes).
 const JOB_BACK_OFF: SignedDuration = SignedDuration::from_mins(11);
 
 const ADVICE: &str = "Look for FailedCreate Events with kubectl describe, and try the pod \

@@ -17,7 +17,7 @@ const LENIENT: SignedDuration = SignedDuration::from_mins(5);
 const USUAL_RUN: SignedDuration = SignedDuration::from_hours(1);
 /// Covers any time zone.
 const DAY: SignedDuration = SignedDuration::from_hours(24);
-/// The controller can't be relied on to meet a shorter startingDeadlineSeconds.
+/// A shorter startingDeadlineSeconds may be missed (kubernetes.io, "CronJob limitations").
 const SHORTEST_DEADLINE: i64 = 10;
 
 pub(super) fn diagnose(check: &mut WorkloadCheck<'_>) -> Option<()> {
