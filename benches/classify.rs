@@ -70,7 +70,7 @@ fn far_more_than_the_tail(bencher: Bencher) {
 
 /// A whole run of the command on a small log.
 #[divan::bench]
-fn start_up() -> std::io::Result<()> {
+fn start_up() {
     let log = concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/tests/fixtures/logs/ConnectionFailed/go.log"
@@ -79,7 +79,6 @@ fn start_up() -> std::io::Result<()> {
     let status = command
         .args(["classify", log])
         .stdout(Stdio::null())
-        .status()?;
-    assert!(status.success());
-    Ok(())
+        .status();
+    assert!(status.is_ok_and(|status| status.success()));
 }

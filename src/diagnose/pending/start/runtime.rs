@@ -151,7 +151,7 @@ const RULES: &[MessageRule] = &[
     },
 ];
 
-/// The causes that a runtime words as a program would, so that the log signatures know them.
+/// The causes that a runtime words as a program would, so that the log rules know them.
 const AS_IN_LOGS: [Reason; 3] = [
     Reason::CommandNotFound,
     Reason::PermissionDenied,
