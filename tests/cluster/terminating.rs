@@ -21,7 +21,7 @@ fn a_finalizer_a_busy_volume_and_an_unkillable_container_are_told_apart() {
     let ns = Namespace::with_policy("terminating", json!({"terminating": {"after": "15s"}}));
     let mut held = looping("held", "exec sleep 3600");
     held["metadata"]["finalizers"] = json!(["example.com/drain"]);
-    let mut patient = looping("patient", "trap '' TERM; sleep 3600");
+    let mut patient = looping("patient", "until [ -e /done ]; do sleep 1; done; sleep 3");
     patient["spec"]["terminationGracePeriodSeconds"] = json!(3600);
     let unique = format!("sleep 9{}", std::process::id());
     let mounted = pod("mounted", crashing_spec(0, "true"));
@@ -102,7 +102,8 @@ fn a_finalizer_a_busy_volume_and_an_unkillable_container_are_told_apart() {
         "-p",
         r#"{"metadata": {"finalizers": null}}"#,
     ]);
-    ns.kubectl(&["delete", "pod", "patient", "--grace-period=1"]);
+    // The kubelet doesn't shorten a grace period that has begun.
+    ns.kubectl(&["exec", "patient", "--", "touch", "/done"]);
     ns.wait_for_metric(
         "crashlens_pods_stuck_terminating",
         &[("reason", "FinalizerPending")],
