@@ -2,19 +2,19 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: storefront
+  name: catalog
   namespace: crashlens-demo
 spec:
   selector:
     matchLabels:
-      app: storefront
+      app: catalog
   template:
     metadata:
       labels:
-        app: storefront
+        app: catalog
     spec:
       containers:
-        - name: storefront
+        - name: catalog
           image: busybox:1
           command: [httpd, -f, -p, "8080"]
           ports:
