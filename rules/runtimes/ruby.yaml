@@ -7,6 +7,12 @@ rules:
     match: ["shop.rb:1:in `require': cannot load such file -- sidekiq (LoadError)"]
     no_match: ["ERROR cannot load such a large file"]
 
+  - kind: import
+    any: ["uninitialized constant * (nameerror)"]
+    source: the strings and library of Ruby 3.1
+    match: ["shop.rb:2:in `<main>': uninitialized constant Sidekiq (NameError)"]
+    no_match: ["shop.rb:2:in `<main>': undefined local variable or method `cart' (NameError)"]
+
   - kind: deadlock
     any: ["no live threads left", "deadlock; recursive locking"]
     source: the strings and library of Ruby 3.1
