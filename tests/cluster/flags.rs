@@ -107,6 +107,40 @@ fn a_missing_permission_is_named_and_work_begins_once_it_is_granted() {
 
 #[test]
 #[ignore = "needs a cluster"]
+fn with_rights_on_pods_alone_it_explains_pods_and_says_what_it_cannot_see() {
+    let ns = Namespace::for_own_operator();
+    ns.kubectl(&["delete", "rolebinding", "operator"]);
+    let rule = |group, resources: Value| json!({"apiGroups": [group], "resources": resources, "verbs": ["*"]});
+    let rules = [
+        rule("", json!(["pods", "pods/log", "events"])),
+        rule("events.k8s.io", json!(["events"])),
+        rule("crashlens.dev", json!(["*"])),
+    ];
+    let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role", "metadata": {"name": "pods"}, "rules": rules});
+    let probe = json!({"readinessProbe": {"tcpSocket": {"port": 80}, "periodSeconds": 1}});
+    let container = with(shell("app", "exec sleep 3600"), probe);
+    ns.apply(&[
+        role,
+        deployment("api", 1, json!({"containers": [container]})),
+    ]);
+    ns.kubectl(&["create", "service", "clusterip", "apl", "--tcp=80"]);
+    let account = format!("--serviceaccount={}:operator", ns.name);
+    ns.kubectl(&["create", "rolebinding", "pods", "--role=pods", &account]);
+    ns.policy("default", json!({"readiness": {"after": "1s"}}));
+
+    let operator = Operator::start(&ns, &[]);
+    ns.finding(&ns.pods_of("api", 1)[0], "ReadinessProbeFailed");
+    for resource in ["deployments", "cronjobs", "services"] {
+        operator.wait_for_log(&format!("missing permission to list {resource}"));
+        let labels = [("resource", resource)];
+        let synced = operator.metrics().sum("crashlens_watch_synced", &labels);
+        assert_eq!(synced, Some(0.0));
+    }
+    assert!(ns.events("api").is_empty() && ns.events("apl").is_empty());
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn a_default_policy_stands_in_and_max_evidence_scrubs_at_the_next_start() {
     let ns = Namespace::private();
     ns.admit_operator();
