@@ -238,7 +238,7 @@ spec:
                 type: object
               rules:
                 default: []
-                description: Your own log signatures, tried in order before the built-in ones.
+                description: Your own log rules. The first that matches wins, over the built-in ones too.
                 items:
                   properties:
                     advice:

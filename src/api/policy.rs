@@ -56,7 +56,7 @@ pub struct CrashPolicySpec {
     pub logs: Logs,
     /// What is written, and for how long it is kept.
     pub report: Report,
-    /// Your own log signatures, tried in order before the built-in ones.
+    /// Your own log rules. The first that matches wins, over the built-in ones too.
     #[schemars(length(max = MAX_RULES))]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub rules: Vec<Rule>,
