@@ -75,7 +75,8 @@ rules:
        "no access rights", "missing access rights", "not have * access rights",
        "lacks * access rights", "disk access denied", "root-owned files", "errno -13",
        "does not match the owner", "is not accessible for user", "too permissive",
-       "key data is not secure", "access to file denied", "access to * /* denied"]
+       "key data is not secure", "access to file denied", "access to * /* denied",
+       "isn't writable", "isn't readable"]
     source: Wordings that many programs share
     match: ["PermissionError: [Errno 13] Permission denied: '/data/app.db'"]
     no_match: ["Permission denied (publickey)."]

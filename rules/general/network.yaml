@@ -131,7 +131,7 @@ rules:
        "brokerunreachableexception", "no servers available", "nohostavailable*",
        "no living connections", "no healthy upstream", "the database system is starting up",
        "the database system is shutting down", "too many clients", "too many connections",
-       "network-related or instance-specific error", "connectexception",
+       "network-related or instance-specific error",
        "currently unable to handle the request", "failed to establish a new connection", "http 502",
        "http 503", "http 504", "an error on the server (", "etcdserver: no leader",
        "cluster is unavailable", "leader not available", "maxretriesperrequesterror",

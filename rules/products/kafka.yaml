@@ -38,3 +38,18 @@ rules:
     source: apache/kafka, MetaPropertiesEnsemble.java, LogManager.scala, KafkaConfig.scala and BrokerLifecycleManager.scala
     match: ["org.apache.kafka.common.KafkaException: Duplicate log directory found: /data, /data"]
     no_match: ["INFO Log directory /data not found, creating it."]
+
+  - kind: bad-setting
+    any: ["no security protocol defined for listener", "invalidreplicationfactorexception"]
+    source: apache/kafka, EndPoint.scala and Errors.java
+    match:
+      - "java.lang.IllegalArgumentException: No security protocol defined for listener OUTSIDE"
+      - "ERROR InvalidReplicationFactorException: 3 is more than the brokers"
+    no_match: ["INFO Awaiting connections on listener OUTSIDE"]
+
+  - kind: no-module
+    any: ["failed to find any class that implements"]
+    source: apache/kafka, Plugins.java
+    match:
+      - "ERROR Failed to find any class that implements Connector and which name matches shop.Sink"
+    no_match: ["INFO Added plugin 'shop.Sink'"]

@@ -9,5 +9,11 @@ rules:
     no_match:
       - "Updating the configuration and installing your custom providers, if any. Please wait."
 
+  - kind: bad-setting
+    any: ["provider jar was updated since the last build"]
+    source: keycloak/keycloak, Picocli.java
+    match: ["A provider JAR was updated since the last build, please rebuild."]
+    no_match: ["Installing your custom providers, if any."]
+
 markers:
   Failure: ["flag was used for first ever server start"]

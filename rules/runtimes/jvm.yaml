@@ -60,6 +60,28 @@ rules:
     match: ['Exception in thread "main" java.net.UnknownHostException: db']
     no_match: ['Exception in thread "main" java.net.ConnectException: Connection refused']
 
+  - kind: unavailable
+    any: ["connectexception"]
+    unless: ["connect.errors.connect*"]
+    source: the strings of OpenJDK 17; Kafka Connect gives all its errors the same name
+    match: ['Exception in thread "main" java.net.ConnectException']
+    no_match: ["ERROR org.apache.kafka.connect.errors.ConnectException: odd"]
+
+  - kind: permission-denied
+    rank: Exact
+    any: ['access denied ("java.io.filepermission"']
+    source: the strings of OpenJDK 17
+    match:
+      - 'ERROR AccessControlException: access denied ("java.io.FilePermission" "/tls/a.pem" "read")'
+    no_match: ["ERROR access denied for user shop"]
+
+  - kind: library-version
+    any: ["inaccessibleobjectexception"]
+    source: the strings of OpenJDK 17
+    match:
+      - 'Exception in thread "main" java.lang.reflect.InaccessibleObjectException: Unable to make field accessible'
+    no_match: ["ERROR the object is inaccessible"]
+
 markers:
   Tolerated: ["picked up java_tool_options", "picked up _java_options"]
   Harmless: ["slf4j: failed to load class", "^log4j:error", "clientabortexception"]

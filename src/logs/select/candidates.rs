@@ -339,6 +339,15 @@ impl Candidate<'_> {
             "/vendor/",
             "/pkg/mod/",
         ];
+        // A JVM's frames have no paths, so its libraries are known by their packages.
+        #[rustfmt::skip]
+        const PACKAGES: &[&str] = &[
+            "com.fasterxml.", "com.google.", "com.mongodb.", "com.mysql.", "com.zaxxer.", "hudson.",
+            "io.grpc.", "io.jenkins.", "io.micronaut.", "io.netty.", "io.quarkus.", "io.vertx.",
+            "jenkins.", "kafka.", "org.apache.", "org.eclipse.", "org.elasticsearch.",
+            "org.hibernate.", "org.infinispan.", "org.jboss.", "org.keycloak.", "org.opensearch.",
+            "org.postgresql.", "org.sonar.", "org.springframework.", "software.amazon.",
+        ];
         const REPORTS: &[&str] = &["*.ioexception", "*sqlexception"];
         const BUGS: &[&str] = &[
             "assert*",
@@ -352,8 +361,12 @@ impl Candidate<'_> {
             return false;
         };
         let said = record.messages[exception].text.to_ascii_lowercase();
-        let file = record.frames.first().and_then(|it| it.file.as_deref());
-        let is_a_librarys = file.is_some_and(|file| LIBRARIES.iter().any(|it| file.contains(it)));
+        let is_a_librarys = record.frames.first().is_some_and(|frame| {
+            let file = frame.file.as_deref().unwrap_or_default();
+            let is_in = |package: &&str| frame.function.starts_with(package);
+            LIBRARIES.iter().any(|it| file.contains(it))
+                || record.runtime == Some("jvm") && PACKAGES.iter().any(is_in)
+        });
         contains_any(&said, BUGS) || !(is_a_librarys || contains_any(&said, REPORTS))
     }
 

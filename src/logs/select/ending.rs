@@ -11,7 +11,11 @@ use crate::{
         Confidence::{self, High, Low, Medium},
         Reason,
     },
-    logs::{markers::Marker, record::Severity::*, rules::Rank},
+    logs::{
+        markers::Marker,
+        record::Severity::*,
+        rules::{Rank, kinds},
+    },
 };
 
 pub struct Step {
@@ -114,7 +118,10 @@ static STEPS: [Step; 14] = [
         name: "last-word",
         ceiling: Low,
         passes: |end, it| {
-            it.record.matched.is_some() && end.is_near(it) && (it.is(Fatal) || it.output_after == 0)
+            it.record.matched.is_some()
+                && end.is_near(it)
+                && (it.is(Fatal) || it.output_after == 0)
+                && !end.only_announces_an_exception(it)
         },
     },
 ];
@@ -234,6 +241,13 @@ impl<'s, 'a> Ending<'s, 'a> {
 
     fn is_a_failed_step(&self, it: &Candidate) -> bool {
         it.record.rank() == Some(Rank::Vague) && self.is_near(it) && self.is_explained_by(it)
+    }
+
+    /// "Uncaught exception" is no sign of a bug where the exception itself was not taken for one.
+    fn only_announces_an_exception(&self, it: &Candidate) -> bool {
+        let is_announced =
+            |next: &Candidate| next.line > it.line && next.record.exception.is_some();
+        it.record.is_kind(&kinds::UNHANDLED) && self.newest(is_announced).is_some()
     }
 
     fn is_grave(&self, it: &Candidate) -> bool {

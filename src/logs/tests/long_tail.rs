@@ -173,6 +173,45 @@ fn a_librarys_unfamiliar_error_is_no_bug_in_the_program() {
 }
 
 #[test]
+fn a_jvm_library_is_known_by_its_package() {
+    let thrown = |class: &str, package: &str| {
+        format!(
+            "07:00:00 ERROR uncaught exception in thread [main]\n\
+             java.lang.{class}: odd\n\tat {package}.Carts.open(Carts.java:7)"
+        )
+    };
+    assert_reasons(&[
+        (&thrown("IllegalStateException", "org.shop"), UnhandledError),
+        (&thrown("IllegalStateException", "org.apache"), Unknown),
+        (
+            &thrown("NullPointerException", "org.apache"),
+            NullDereference,
+        ),
+        (&thrown("AssertionError", "org.apache"), UnhandledError),
+    ]);
+}
+
+#[test]
+fn jenkins_prints_the_root_cause_first() {
+    let found = finding(
+        "shop.OddException: odd\n\tat shop.Carts.open(Carts.java:7)\n\
+         Caused: hudson.util.HudsonFailedToLoad\n\tat hudson.WebAppMain.run(WebAppMain.java:9)",
+    );
+    let summary = found.summary;
+    assert!(summary.contains("OddException"), "{summary}");
+    assert!(summary.contains("shop.Carts.open"), "{summary}");
+}
+
+#[test]
+fn sonarqubes_launcher_is_refused_by_a_child_that_has_died() {
+    let refusal = "07:00:09 ERROR app[][o.s.a.p.EsManagedProcess] Failed to check status\n\
+        org.elasticsearch.ElasticsearchException: java.net.ConnectException: Connection refused\n\
+        \tat org.sonar.application.process.EsManagedProcess.checkStatus(EsManagedProcess.java:92)";
+    let limit = format!("ERROR: [1]: vm.max_map_count [65530] is too low\n{refusal}");
+    assert_reasons(&[(refusal, Unknown), (&limit, SystemLimit)]);
+}
+
+#[test]
 fn a_word_of_tolerance_inside_a_cause_tolerates_nothing() {
     assert_reasons(&[
         ("ERROR skipping a major version is not possible", BadState),

@@ -25,7 +25,9 @@ pub struct Dialect {
 }
 
 const DIALECTS: [&Dialect; 3] = [&jvm::DIALECT, &node::DIALECT, &dotnet::DIALECT];
-const CAUSES: &[&str] = &["Caused by: ", "Caused: ", "---> ", "[cause]: ", "cause: "];
+const CAUSES: &[&str] = &["Caused by: ", "---> ", "[cause]: ", "cause: "];
+/// Jenkins prints the root cause first, and each wrapper below it (`hudson.Functions`).
+const WRAPPER: &str = "Caused: ";
 
 pub fn parse(lines: &[&str], at: usize) -> Option<Trace> {
     let line = lines[at].trim_ascii();
@@ -66,10 +68,12 @@ fn read_body(lines: &[&str], start: usize, dialect: &Dialect, trace: &mut Trace)
     // A cause's frames replace its wrapper's, but only once it proves to have some.
     let mut is_new_cause = false;
     let mut is_suppressed = false;
+    let mut is_wrapper = false;
     for (at, line) in lines.iter().enumerate().skip(start) {
         let line = line.trim_ascii();
         if let Some(text) = frame_text(line) {
-            let call = (dialect.call)(text).filter(|call| !call.is_runtime && !is_suppressed);
+            let call = (dialect.call)(text)
+                .filter(|call| !(call.is_runtime || is_suppressed || is_wrapper));
             if let Some(Call {
                 function, location, ..
             }) = call
@@ -83,6 +87,9 @@ fn read_body(lines: &[&str], start: usize, dialect: &Dialect, trace: &mut Trace)
             message_room = 0;
         } else if line.starts_with("Suppressed: ") {
             is_suppressed = true;
+        } else if line.starts_with(WRAPPER) {
+            trace.add_message(at);
+            (is_wrapper, message_room) = (true, MAX_MESSAGE_LINES);
         } else if starts_with_any(line, CAUSES) {
             // A suppressed exception's own causes are indented under it.
             is_suppressed &= super::indent(lines[at]) > super::indent(lines[trace.lines.start]);
