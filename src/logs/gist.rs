@@ -1,6 +1,6 @@
 //! The part of a message that says what happened.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, sync::LazyLock};
 
 use regex::Regex;
 
@@ -32,6 +32,13 @@ pub fn gist(message: &str) -> String {
         .split_whitespace()
         .collect();
     words.join(" ")
+}
+
+/// A gist whose message is quoted before other fields, without those quotes: they make it a value.
+pub fn as_prose(gist: &str) -> Cow<'_, str> {
+    static WITH_FIELDS: LazyLock<Regex> =
+        LazyLock::new(|| built_in_regex(r#"^"(.*?)"( [a-zA-Z_.]+=)"#));
+    WITH_FIELDS.replace(gist, "$1$2")
 }
 
 /// logfmt quotes a message, and Rust before 1.73 quoted a panic's and put its place after it.
@@ -69,5 +76,12 @@ mod tests {
         }
         let fields = r#"level=error msg="it broke" try=2 err="no "cart"" pod=web"#;
         assert_eq!(gist(fields), r#"it broke: no "cart""#);
+    }
+
+    #[test]
+    fn a_message_before_fields_is_prose() {
+        let said = gist(r#"level=fatal msg="no "cart" here" subsys=shop path="/a b""#);
+        assert_eq!(as_prose(&said), r#"no "cart" here subsys=shop path="/a b""#);
+        assert_eq!(as_prose(r#""cart" is odd"#), r#""cart" is odd"#);
     }
 }

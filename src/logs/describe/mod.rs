@@ -14,7 +14,7 @@ use super::{
     PolicyRule,
     allow::{HIDDEN, allowed, allowed_frame},
     fingerprint::fingerprint,
-    gist::gist,
+    gist::{as_prose, gist},
     guides::guide,
     record::LogRecord,
     redact::Redactor,
@@ -192,7 +192,7 @@ impl<'a> Describer<'a> {
     /// What the allow-list passes of a message without its logger's header, cut around `words`.
     fn detail(&self, message: &str, words: &str, known: &[&str]) -> String {
         let clean = self.redactor.clean(message);
-        let body = Some(plain(&gist(&clean)))
+        let body = Some(plain(&as_prose(&gist(&clean))))
             .filter(|gist| !gist.is_empty())
             .unwrap_or(clean);
         let body = allowed(&body, known);
