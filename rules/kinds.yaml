@@ -113,7 +113,9 @@ config-step:
   reason: InvalidConfig
   rank: Vague
   summary: The configuration was rejected
-  unless: ["failed to connect", "unable to connect", "could not connect", "nullable object"]
+  unless:
+    ["failed to connect", "unable to connect", "could not connect", "nullable object",
+     "to fetch * config*", "to fetch config*", "to query * config*", "to download * config*"]
 
 secret-setting:
   reason: InvalidConfig
@@ -157,6 +159,12 @@ address-setting:
   summary: The address to listen on isn't this pod's
   unless: ["connect*"]
   advice: "Listen on all addresses (`0.0.0.0`), not on a fixed one, and turn off IPv6 listeners on nodes without IPv6."
+
+no-interface:
+  reason: InvalidConfig
+  rank: Plain
+  summary: Found no interface or address to use
+  advice: "Name the interface or address in its settings. The downward API gives `status.podIP` and `status.hostIP`."
 
 missing-object:
   reason: InvalidConfig
@@ -388,6 +396,13 @@ no-shared-library:
     ["permission denied", "operation not permitted", "libcuda.so*", "libnvidia-ml.so*",
      "system library"]
 
+kernel-module:
+  reason: MissingLibrary
+  rank: Exact
+  summary: The node lacks a kernel module
+  unless: ["permission denied", "operation not permitted"]
+  advice: "Load the module on the node, and list it in `/etc/modules-load.d`. A container that loads it itself needs privileges and the node's `/lib/modules`."
+
 library-version:
   reason: MissingLibrary
   rank: Exact
@@ -520,6 +535,12 @@ no-socket:
   names: Address
   advice: The program tried a Unix socket. Set the dependency's host name if it runs in another pod, or mount the socket if it runs on the node.
 
+no-redirect:
+  reason: ConnectionFailed
+  rank: Exact
+  summary: The mesh's network plugin didn't set this pod up
+  advice: Check the mesh's CNI agent on this node, then delete the pod. A container restart doesn't run the plugin again.
+
 connect-step:
   reason: ConnectionFailed
   rank: Vague
@@ -527,7 +548,8 @@ connect-step:
   names: Address
   unless:
     ["cache* to *sync*", "for the condition", "temporarily unavailable", "unreachable code",
-     "panic: unreachable", "^unreachable$"]
+     "panic: unreachable", "^unreachable$", "waiting for * to shut down", "waiting for * to stop",
+     "waiting for * to exit", "waiting for * to terminate", "waiting for shutdown"]
 
 link-words:
   reason: ConnectionFailed

@@ -215,10 +215,12 @@ rules:
        "cannot set * higher", "cannot set * lower", "cannot enable * without", "^usage :",
        "parse error * line", "syntax error at line", "syntax error in line",
        "user '*' does not exist", "no such user", "getpwnam(*) failed", "*driver not registered",
-       "driver * not registered"]
+       "driver * not registered", "parsing cidr"]
     source: Wordings that many programs share
-    match: ["failed to load the configuration"]
-    no_match: ["failed to load the configuration: open /etc/app.yaml: no such file or directory"]
+    match: ["failed to load the configuration", "ERROR error parsing CIDR '10.0.0.0/33'"]
+    no_match:
+      - "failed to load the configuration: open /etc/app.yaml: no such file or directory"
+      - "FATAL failed to fetch the remote config"
 
   - kind: secret-setting
     any:
@@ -296,6 +298,12 @@ rules:
     source: Wordings that many programs share
     match: ["listen tcp 10.1.2.3:2380: bind: cannot assign requested address"]
     no_match: ["connect EADDRNOTAVAIL 10.1.2.3:80"]
+
+  - kind: no-interface
+    any: ["no useable address found for interfaces"]
+    source: grafana/dskit, which Loki, Mimir and Tempo embed
+    match: ["FATAL failed to create the ring: no useable address found for interfaces [eth0 en0]"]
+    no_match: ["FATAL lookup db: Name has no usable address"]
 
   - kind: missing-object
     any:

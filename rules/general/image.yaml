@@ -104,17 +104,28 @@ rules:
     match: ["<jemalloc>: Unsupported system page size"]
     no_match: ["system page size: 65536"]
 
+  - kind: kernel-module
+    any:
+      ["do you need to insmod", "module * not found in directory",
+       "/proc/sys/net/bridge/*no such file"]
+    source: Wordings that many programs share
+    match:
+      - "iptables v1.8.9 (legacy): can't initialize iptables table `raw': Table does not exist (do you need to insmod?)"
+      - "modprobe: FATAL: Module rbd not found in directory /lib/modules/6.1.0"
+      - "ERROR stat /proc/sys/net/bridge/bridge-nf-call-ip6tables: no such file or directory"
+    no_match: ["ERROR open /proc/sys/net/bridge/bridge-nf-call-iptables: read-only file system"]
+
   - kind: no-shared-library
     any:
       ["error loading shared library", "unsatisfiedlinkerror", "dllnotfoundexception",
        "err_dlopen_failed", "couldn't find a valid icu package", "no usable version of libssl",
        "could not locate the bindings file", "invalid elf header",
        "could not locate the query engine", "dlopen() * failed", "cannot load library",
-       "the library '*' required to execute", "do you need to insmod",
-       "module * not found in directory", 'could not access file "$libdir', "failed to load native",
-       "cannot find native binding", 'could not load the "*" module', "loadlibrary*",
-       "on_load_function_failed", "failed to load nif", 'could not access file "*.so"',
-       "requires cgo to work", "native library * not found", "could not load * library",
+       "the library '*' required to execute", 'could not access file "$libdir',
+       "failed to load native", "cannot find native binding", 'could not load the "*" module',
+       "loadlibrary*", "on_load_function_failed", "failed to load nif",
+       'could not access file "*.so"', "requires cgo to work", "native library * not found",
+       "could not load * library",
        "unable to load * library", "failed to load * library", "unable to find * library",
        "could not find * library", "cannot find * library", "library not loaded",
        "library not found", "can't open lib", "no native library"]

@@ -85,7 +85,16 @@ rules:
        "cannot be handled as a", "no kind * is registered"]
     with:
       ["install*", "missing", "not found", "not exist", "not registered", "not available",
-       "in version", "for version"]
+       "in version", "for version", "not present", "not seem to be present"]
     source: Wordings that many programs share
     match: ["cannot list widgets; is the CRD installed?"]
     no_match: ["watching the CRD"]
+
+  - kind: no-cause
+    rank: Vague
+    any: ["for cache to be synced", "wait for * caches to sync", "waiting for caches to sync"]
+    with: ["timed out", "failed"]
+    source: kubernetes-sigs/controller-runtime, as its users' logs show it
+    match:
+      - "panic: failed to wait for cart caches to sync: timed out waiting for cache to be synced\n\ngoroutine 1 [running]:\nmain.main()\n\t/src/main.go:9 +0x1d"
+    no_match: ["FATAL failed to wait for cart caches to sync: connection refused"]

@@ -67,7 +67,8 @@ markers:
   Advice:
     ["make sure", "please", "ensure that", "check that", "check if", "check whether", "verify that",
      "if you", "you can", "you may", "you must", "you should", "should be", "must be",
-     "before starting", "^stop the", "^is the", "?$", "^hint:"]
+     "before starting", "^stop the", "^is the", "?$", "^hint:", "this can occur", "this can happen",
+     "this may happen"]
   Recovered:
     ["ready to accept connections", "ready for connections", "ready to handle connections",
      "ready to serve", "successfully connected", "connected successfully", "connected to",

@@ -208,7 +208,10 @@ rules:
        "timedoutexception", "deadlineexceeded"]
     source: Wordings that many programs share
     match: ["could not connect to the broker", "could not get a connection"]
-    no_match: ["timed out waiting for caches to sync", "got a connection"]
+    no_match:
+      - "timed out waiting for caches to sync"
+      - "timed out waiting for the workers to stop"
+      - "got a connection"
 
   - kind: link-words
     any:
@@ -255,6 +258,14 @@ rules:
     source: Wordings that many programs share
     match: ["FATAL GET https://api.shop/rates: 500 Internal Server Error"]
     no_match: ["FATAL GET https://api.shop/rates: 503 Service Unavailable"]
+
+  # An object store's own log has these too, below the fault that they stand for.
+  - kind: error-reply
+    rank: Vague
+    any: ["reduce your request rate", "we encountered an internal error"]
+    source: The error replies of S3
+    match: ["FATAL cannot list the bucket: Please reduce your request rate."]
+    no_match: ["ERROR open /data/a: too many open files\nFATAL Please reduce your request rate"]
 
   - kind: no-such-host
     any:

@@ -15,3 +15,22 @@ rules:
     match: ["[ERROR][9] startup/startup.go 800: Invalid blocksize 40 for version 4"]
     no_match:
       - "[INFO][9] startup/startup.go 800: Ensure default IPv4 pool is created. IPIP mode: Always"
+
+  - kind: bad-setting
+    any: ["environment does not contain a valid ipv*", "unable to convert blocksize"]
+    source: projectcalico/calico, node/pkg/lifecycle/startup/startup.go
+    match:
+      - "[ERROR][9] startup/startup.go 700: Unable to convert blocksize to int\nCalico node failed to start"
+    no_match: ["[INFO][9] startup/startup.go 700: Using IPv4 address from environment: IP=10.0.0.7"]
+
+  - kind: connect-step
+    any: ["unable to access datastore"]
+    source: projectcalico/calico, node/pkg/lifecycle/startup/startup.go
+    match:
+      - "[WARNING][9] startup/startup.go 470: Unable to access datastore to query node configuration\nCalico node failed to start"
+    no_match: ["[INFO][9] startup/startup.go 454: Datastore connection verified"]
+
+markers:
+  # It looks for the resources of its older releases, and whoever needs one says so again.
+  Harmless: ["error getting resource key="]
+  Summary: ["calico node failed to start"]

@@ -4,3 +4,13 @@ rules:
     source: istio/istio, tools/istio-iptables/pkg/cmd/root.go and pilot/cmd/pilot-agent/app/cmd.go
     match: ["Error: invalid proxy Type: gateway"]
     no_match: ["Error: the proxy is draining"]
+
+  - kind: no-redirect
+    any: ["workload is not ready for istio"]
+    source: istio/istio, tools/istio-iptables/pkg/cmd/root.go
+    match:
+      - "error dial tcp 127.0.0.6:15002: connect: connection refused\nerror iptables validation failed; workload is not ready for Istio.\nWhen using Istio CNI, this can occur if a pod is scheduled before the node is ready."
+    no_match: ["error the workload is not ready for traffic"]
+
+markers:
+  Fatal: ["iptables validation failed"]

@@ -338,6 +338,8 @@ impl Candidate<'_> {
             "/gems/",
             "/vendor/",
             "/pkg/mod/",
+            // Go's -trimpath leaves a dependency only its version.
+            "@v",
         ];
         // A JVM's frames have no paths, so its libraries are known by their packages.
         #[rustfmt::skip]

@@ -1,0 +1,4 @@
+scope:
+  images: ["^mimir", "^cortex$"]
+  markers:
+    Fatal: ["error running application"]

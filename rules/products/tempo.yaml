@@ -1,0 +1,2 @@
+markers:
+  Fatal: ["error running tempo"]
