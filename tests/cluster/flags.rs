@@ -130,7 +130,7 @@ fn with_rights_on_pods_alone_it_explains_pods_and_says_what_it_cannot_see() {
 
     let operator = Operator::start(&ns, &[]);
     ns.finding(&ns.pods_of("api", 1)[0], "ReadinessProbeFailed");
-    for resource in ["deployments", "cronjobs", "services"] {
+    for resource in ["deployments.apps", "cronjobs.batch", "services"] {
         operator.wait_for_log(&format!("missing permission to list {resource}"));
         let labels = [("resource", resource)];
         let synced = operator.metrics().sum("crashlens_watch_synced", &labels);
