@@ -23,6 +23,14 @@ impl Snapshot {
         object.apply(&mut self.cache, &mut Vec::new());
     }
 
+    /// Takes from a whole object what its slim type skips.
+    pub fn add_details(&mut self, kind: &str, object: &serde_json::Value) {
+        if kind == "Pod" {
+            let text = |key| object["metadata"][key].as_str().unwrap_or_default();
+            self.add_addresses(text("namespace"), text("name"), Address::all_of(object));
+        }
+    }
+
     /// Takes the addresses in a pod's variables, which the slim `Pod` skips.
     pub fn add_addresses(&mut self, namespace: &str, pod: &str, addresses: Vec<Address>) {
         if !addresses.is_empty() {

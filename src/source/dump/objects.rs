@@ -10,7 +10,6 @@ use serde_json::Value;
 use super::{Fault, HOW_TO_DUMP, LogKey, SavedLogs, defaults};
 use crate::{
     cache::{CONTROLLER_KINDS, Kind},
-    model::Address,
     source::snapshot::Snapshot,
 };
 
@@ -142,14 +141,7 @@ impl Loader {
             && (["Pod", "CrashReport"].contains(&&*kind) || CONTROLLER_KINDS.contains(&&*kind));
         let newest = newest_time(&object);
         let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
-        if kind == "Pod" {
-            let text = |key| object["metadata"][key].as_str().unwrap_or_default();
-            (self.snapshot).add_addresses(
-                text("namespace"),
-                text("name"),
-                Address::all_of(&object),
-            );
-        }
+        self.snapshot.add_details(&kind, &object);
         if let Some(readable) = self.readable.iter().find(|it| it.kind == kind) {
             (readable.add)(&mut self.snapshot, object).map_err(broken)?;
         }
