@@ -5,9 +5,12 @@ mod cleanup;
 mod completions;
 pub mod crds;
 mod explain;
+mod kubeconfig;
 mod output;
 pub mod policy_file;
+mod progress;
 mod run;
+mod selector;
 
 use std::process::ExitCode;
 

@@ -1,9 +1,6 @@
 //! `crashlens explain`: the operator's diagnosis on demand, from a cluster or a dump.
 
-mod kubeconfig;
 mod layout;
-mod progress;
-mod selector;
 mod text;
 
 use std::{
@@ -14,13 +11,14 @@ use std::{
 
 use anyhow::anyhow;
 use layout::Screen;
-use progress::Progress;
 
-use super::{Failure, block_on, output::Format, policy_file};
+use super::{
+    Failure, block_on, kubeconfig::Connection, output::Format, policy_file, progress::Progress,
+    selector,
+};
 use crate::{
     api::Selector,
     query::{self, Answer, ObjectName, Question},
-    source,
 };
 
 const EXIT_ON_FINDINGS: u8 = 3;
@@ -50,12 +48,8 @@ pub struct Args {
     /// The cluster's redact patterns still do
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// The kubeconfig context to use
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
-    /// The kubeconfig file to use
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    connection: Connection,
     /// Exit with 3 on any finding that isn't recovered, waiting by design or ScaledToZero
     #[arg(long)]
     exit_status: bool,
@@ -101,11 +95,10 @@ fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
 }
 
 async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Failure> {
-    let config = kubeconfig::configuration(args).await?;
+    let client = args.connection.connect().await?;
     if !args.all_namespaces {
-        (question.namespace).get_or_insert_with(|| config.default_namespace.clone());
+        (question.namespace).get_or_insert_with(|| client.default_namespace().to_owned());
     }
-    let client = source::connect(config).await.map_err(Failure::Cluster)?;
     let progress = Progress::start();
     let answer = query::ask_cluster(&client, &question, &|step| progress.show(step)).await;
     answer.map_err(|error| match error {

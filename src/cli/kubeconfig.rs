@@ -1,22 +1,36 @@
 //! Which cluster to ask and how to reach it, as kubectl would decide.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, path::PathBuf};
 
 use anyhow::{Context, anyhow};
 use http::Uri;
 use kube::{
-    Config,
+    Client, Config,
     config::{KubeConfigOptions, Kubeconfig},
 };
 
-use super::{Args, Failure};
+use super::Failure;
 use crate::{query::suggestion, source};
 
-pub async fn configuration(args: &Args) -> Result<Config, Failure> {
-    let mut config = choose(args).await?;
-    let proxy = config.proxy_url.take();
-    config.proxy_url = proxy.and_then(|proxy| proxy_to(&config.cluster_url, proxy));
-    Ok(config)
+/// The connection flags of each command that asks a cluster.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Connection {
+    /// The kubeconfig context to use
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The kubeconfig file to use
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+}
+
+impl Connection {
+    /// A client for a cluster that has just answered. Its default namespace is the context's.
+    pub async fn connect(&self) -> Result<Client, Failure> {
+        let mut config = choose(self).await?;
+        let proxy = config.proxy_url.take();
+        config.proxy_url = proxy.and_then(|proxy| proxy_to(&config.cluster_url, proxy));
+        source::connect(config).await.map_err(Failure::Cluster)
+    }
 }
 
 /// Go's habits with `HTTPS_PROXY`: it needs no scheme, and is not used for a cluster on this machine.
@@ -34,7 +48,7 @@ fn proxy_to(cluster: &Uri, proxy: Uri) -> Option<Uri> {
     }
 }
 
-async fn choose(args: &Args) -> Result<Config, Failure> {
+async fn choose(args: &Connection) -> Result<Config, Failure> {
     let kubeconfig = match (&args.kubeconfig, &args.context) {
         (None, None) => return source::find_cluster().await.map_err(Failure::Cluster),
         (Some(path), _) => Kubeconfig::read_from(path),
