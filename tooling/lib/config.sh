@@ -9,7 +9,10 @@ pause_image=crashlens.local/pause:1
 node_ip=10.200.0.1 # Also the pods' gateway.
 pod_network=10.200.0.0/16
 service_network=10.96.0.0/16
-api_service_ip=10.96.0.1 # The API server listens here itself, so no kube-proxy is needed.
+api_service_ip=10.96.0.1 # The API server listens here itself, so it needs no kube-proxy.
+dns_service_ip=10.96.0.10
+
+kubernetes_minor=$(cut -d. -f2 <<<"$CRASHLENS_KUBERNETES")
 
 # Points kubectl, and any other client, at this cluster and away from the user's own files.
 use_cluster() {
@@ -98,6 +101,7 @@ END
     "type": "bridge",
     "bridge": "cni0",
     "isGateway": true,
+    "hairpinMode": true,
     "ipam": {"type": "host-local", "subnet": "$pod_network", "routes": [{"dst": "0.0.0.0/0"}]}
   }]
 }
@@ -126,9 +130,9 @@ volumePluginDir: /var/lib/kubelet/volume-plugins
 evictionHard: {memory.available: 100Mi}
 imageGCHighThresholdPercent: 100 # A collected image could not be pulled again.
 
-# No DNS server runs, and look-ups at this address fail at once.
 resolvConf: ""
-clusterDNS: [$api_service_ip]
+clusterDNS: [$dns_service_ip]
+clusterDomain: cluster.local
 
 # Evict and notice static pods as quickly as the kubelet allows.
 syncFrequency: 2s
@@ -136,8 +140,7 @@ fileCheckFrequency: 2s
 volumeStatsAggPeriod: 2s
 END
   # An older kubelet can't be hurried, and refuses to start if asked.
-  local minor=${CRASHLENS_KUBERNETES#1.}
-  ((${minor%%.*} < 32)) || cat >>"$state/config/kubelet.yaml" <<END
+  ((kubernetes_minor < 32)) || cat >>"$state/config/kubelet.yaml" <<END
 featureGates: {KubeletCrashLoopBackOffMax: true}
 crashLoopBackOff: {maxContainerRestartPeriod: 1s}
 END

@@ -45,4 +45,17 @@ start_node() {
   supervise scheduler kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false &
   supervise kubelet kubelet --kubeconfig "$KUBECONFIG" --config "$state/config/kubelet.yaml" \
     --node-ip "$node_ip" &
+  start_proxy
+}
+
+start_proxy() {
+  local libraries gates=
+  libraries=$(find "$tools/nftables/root" -name 'lib*.so.*' -printf '%h\n' | sort -u | paste -sd:)
+  ((kubernetes_minor > 30)) || gates=NFTablesProxyMode=true
+  # Masquerading brings replies back through the node, so the host needs no br_netfilter.
+  # The zeros leave the host's settings alone.
+  supervise proxy env PATH="$tools/nftables/bin:$PATH" LD_LIBRARY_PATH="$libraries" \
+    kube-proxy --kubeconfig "$KUBECONFIG" --proxy-mode nftables --feature-gates "$gates" \
+    --cluster-cidr "$pod_network" --masquerade-all --oom-score-adj 0 --conntrack-max-per-core 0 \
+    --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0 &
 }

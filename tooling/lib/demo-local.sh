@@ -12,14 +12,14 @@ prepare() {
   [[ $(uname) == Linux ]] || die "the local cluster needs Linux: use 'make demo CLUSTER=kind'"
   ((EUID == 0)) || need sudo "the cluster needs root; run this as root, or use 'make demo CLUSTER=kind'"
   need_cargo
-  "$repo/tooling/install" cluster
+  "$repo/tooling/install" demo
   say "Building the operator"
   operator=$(cargo_executable bin:crashlens build --bin crashlens)
 }
 
 start_cluster() {
   "$repo/tooling/cluster" up
-  "$repo/tooling/load-images" --operator-only "$operator"
+  "$repo/tooling/load-images" --demo "$operator"
 }
 
 remove_cluster() { "$repo/tooling/cluster" down; }

@@ -31,3 +31,25 @@ make_busybox_root() {
   printf '%s\n' root:x:0:0::/root:/bin/sh nobody:x:65534:65534::/:/bin/false >"$root/etc/passwd"
   printf '%s\n' root:x:0: nobody:x:65534: >"$root/etc/group"
 }
+
+# Prints the path of each shared library that the files need. ldd fails on a static binary.
+libraries_of() {
+  { ldd "$@" 2>/dev/null || true; } | awk '/^\t/ { for (i = 1; i <= NF; i++) if ($i ~ /^\//) print $i }' | sort -u
+}
+
+# copy_with_libraries ROOT PREFIX FILE...: what is below the conda prefix goes to /usr/local, where
+# its programs still find it. The host's libraries keep their paths.
+copy_with_libraries() {
+  local root=$1 prefix=$2 file
+  shift 2
+  { printf '%s\n' "$@" && libraries_of "$@"; } | xargs -d '\n' realpath --no-symlinks | sort -u |
+    while read -r file; do install -D "$file" "$root${file/#"$prefix"//usr/local}"; done
+}
+
+# copy_programs ROOT PACKAGE NAME...: from a conda package's folder in $CRASHLENS_TOOLS.
+copy_programs() {
+  local root=$1 prefix
+  prefix=$(realpath "$2/env")
+  shift 2
+  copy_with_libraries "$root" "$prefix" "${@/#/"$prefix/bin/"}"
+}
