@@ -84,7 +84,7 @@ fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
         ),
         (
             "CrashlensNotReady",
-            ("workload", "storefront"),
+            ("workload", "catalog"),
             "ProbeMisconfigured",
         ),
         (
