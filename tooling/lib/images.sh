@@ -5,18 +5,18 @@
 write_image_archive() (
   ref=$1 root=$2 user=$3 field=$4
   shift 4
-  work=$(mktemp -d)
-  trap 'rm -r "$work"' EXIT
-  tar -C "$root" --owner 0 --group 0 --numeric-owner -cf "$work/layer.tar" .
+  parts=$(mktemp -d)
+  trap 'rm -r "$parts"' EXIT
+  tar -C "$root" --owner 0 --group 0 --numeric-owner -cf "$parts/layer.tar" .
   jq -n --arg user "$user" --arg field "$field" --arg architecture "$(dpkg --print-architecture)" \
-    --arg layer "sha256:$(sha256sum <"$work/layer.tar" | cut -d' ' -f1)" '{
+    --arg layer "sha256:$(sha256sum <"$parts/layer.tar" | cut -d' ' -f1)" '{
       os: "linux",
       architecture: $architecture,
       config: {User: $user, Env: ["PATH=/usr/local/bin:/usr/bin:/bin"], ($field): $ARGS.positional},
       rootfs: {type: "layers", diff_ids: [$layer]}
-    }' --args -- "$@" >"$work/config.json"
-  jq -n --arg ref "$ref" '[{Config: "config.json", RepoTags: [$ref], Layers: ["layer.tar"]}]' >"$work/manifest.json"
-  tar -C "$work" -c manifest.json config.json layer.tar
+    }' --args -- "$@" >"$parts/config.json"
+  jq -n --arg ref "$ref" '[{Config: "config.json", RepoTags: [$ref], Layers: ["layer.tar"]}]' >"$parts/manifest.json"
+  tar -C "$parts" -c manifest.json config.json layer.tar
 )
 
 # Lays out a stand-in for the public busybox image in the new folder ROOT.
