@@ -128,6 +128,101 @@ spec:
                   advice:
                     description: The next step.
                     type: string
+                  causedBy:
+                    description: The root of the chain that leads here, when that is another object.
+                    nullable: true
+                    properties:
+                      confidence:
+                        default: High
+                        description: How firmly the evidence supports the weakest link.
+                        enum:
+                        - Low
+                        - Medium
+                        - High
+                        type: string
+                      kind:
+                        description: A Kubernetes kind, or Zone, Registry, Image or ClusterDNS.
+                        type: string
+                      name:
+                        description: The object's name.
+                        type: string
+                      namespace:
+                        description: Absent for what is in no namespace, such as a node.
+                        type: string
+                      reason:
+                        description: What is wrong with it. Unknown where that is another namespace's business.
+                        type: string
+                      recovered:
+                        description: Whether what the container depends on works again.
+                        type: boolean
+                      summary:
+                        description: One line that names the specifics.
+                        type: string
+                      via:
+                        description: The links between, the nearest first.
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - kind
+                    - name
+                    - reason
+                    - summary
+                    type: object
+                  change:
+                    description: The rollout that brought the fault.
+                    nullable: true
+                    properties:
+                      at:
+                        description: When it was rolled out.
+                        format: date-time
+                        nullable: true
+                        type: string
+                      fields:
+                        default: []
+                        description: Up to five, the likeliest cause first.
+                        items:
+                          properties:
+                            from:
+                              description: >-
+                                Absent where the field was added. An ellipsis stands for a value that may be a
+                                secret.
+                              nullable: true
+                              type: string
+                            path:
+                              default: ""
+                              description: Within the pod's spec or metadata. List items go by their names.
+                              type: string
+                            to:
+                              description: Absent where the field was removed.
+                              nullable: true
+                              type: string
+                          type: object
+                        type: array
+                      managedBy:
+                        description: "The tool that would put a `kubectl rollout undo` back: Helm, Argo CD, Flux or an owner."
+                        nullable: true
+                        type: string
+                      note:
+                        description: What the fields alone don't tell.
+                        nullable: true
+                        type: string
+                      previousRevision:
+                        description: The last one that worked.
+                        nullable: true
+                        type: string
+                      revision:
+                        description: >-
+                          As `kubectl rollout history` numbers it, or a Job's name. Absent where only a
+                          tag moved.
+                        nullable: true
+                        type: string
+                      undo:
+                        description: Shell lines that take it back. A step that is no command is a comment.
+                        items:
+                          type: string
+                        type: array
+                    type: object
                   claim:
                     description: The claim at the root of a storage finding.
                     nullable: true

@@ -32,6 +32,10 @@ rules:
   - apiGroups: [apps]
     resources: [daemonsets, deployments, replicasets, statefulsets]
     verbs: [list, watch]
+  # To say what the rollout of a failing StatefulSet or DaemonSet changed.
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [list]
   - apiGroups: [batch]
     resources: [cronjobs, jobs]
     verbs: [list, watch]

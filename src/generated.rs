@@ -56,6 +56,7 @@ fn the_reasons_page_is_current() {
         (Group::Readiness, "Not Ready"),
         (Group::Deletion, "Terminating"),
         (Group::Service, "Services"),
+        (Group::Node, "Nodes, as the root of an incident"),
     ] {
         writeln!(page, "\n## {title}").unwrap();
         for reason in Reason::BUILT_IN

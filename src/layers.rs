@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fs, path::Path};
 use regex::Regex;
 
 /// Each may import only those before it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "api",
     "logs",
     "policy",
@@ -14,6 +14,7 @@ const LAYERS: [&str; 12] = [
     "source",
     "findings",
     "diagnose",
+    "correlate",
     "query",
     "sinks",
     "controller",
@@ -114,7 +115,15 @@ fn no_module_that_keeps_state_imports_its_importer() {
 #[test]
 fn deciding_does_no_io_and_reads_no_clock() {
     let impure = Regex::new(r"\.await|Timestamp::now|std::fs|kube::Client|: &?Client\b").unwrap();
-    for name in ["api", "logs", "policy", "model", "findings", "diagnose"] {
+    for name in [
+        "api",
+        "logs",
+        "policy",
+        "model",
+        "findings",
+        "diagnose",
+        "correlate",
+    ] {
         assert_eq!(
             impure.find(&layer(name)).map(|it| it.as_str()),
             None,

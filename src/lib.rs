@@ -6,6 +6,7 @@ mod api;
 mod cache;
 mod cli;
 mod controller;
+mod correlate;
 mod diagnose;
 mod findings;
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! One diagnosis, as it appears in annotations, reports and command output.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Reason;
+use super::{CausedBy, Reason, RolloutChange, WITHHELD};
 
 pub const MAX_EVIDENCE_LINES: usize = 5;
 pub const MAX_EVIDENCE_BYTES: usize = 400;
@@ -135,6 +137,12 @@ pub struct Finding {
     /// The host, file, variable, module, image or object that the fault is about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<Target>,
+    /// The root of the chain that leads here, when that is another object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caused_by: Option<Box<CausedBy>>,
+    /// The rollout that brought the fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Arc<RolloutChange>>,
     /// Up to five redacted lines, the decisive one first.
     pub evidence: Vec<String>,
     /// The next step.
@@ -179,6 +187,9 @@ pub struct Finding {
     /// For a workload whose pods can't be created: how many it lacks.
     #[serde(skip)]
     pub missing_pods: u32,
+    /// The endpoint that failed, where `target` is something else.
+    #[serde(skip)]
+    pub depends_on: Option<Box<str>>,
 }
 
 impl Finding {
@@ -190,6 +201,8 @@ impl Finding {
             container: None,
             summary,
             target: None,
+            caused_by: None,
+            change: None,
             evidence: Vec::new(),
             advice: advice.to_owned(),
             runbook: None,
@@ -205,6 +218,7 @@ impl Finding {
             is_ignored: false,
             runs_again: false,
             missing_pods: 0,
+            depends_on: None,
         }
     }
 
@@ -228,7 +242,11 @@ impl Finding {
             self.evidence.clear();
             self.frame = None;
             self.target = None;
+            let changes = self.change.iter_mut().map(Arc::make_mut);
+            let inputs = (changes.flat_map(|it| &mut it.fields)).filter(|it| it.is_program_input());
+            (inputs.flat_map(|it| it.values_mut())).for_each(|it| WITHHELD.clone_into(it));
         }
+        self.caused_by = self.caused_by.map(|it| Box::new(it.without_log()));
         self
     }
 

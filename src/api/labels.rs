@@ -17,6 +17,12 @@ impl Labels {
             .map(|(_, value)| value)
     }
 
+    pub fn has_all(&self, wanted: &Self) -> bool {
+        wanted
+            .iter()
+            .all(|(key, value)| self.get(key) == Some(value))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.split(',').filter_map(|pair| pair.split_once('='))
     }

@@ -1,20 +1,24 @@
 //! What users see: the custom resources, annotations, findings and reasons.
 
 pub mod annotations;
+mod change;
 mod crds;
 mod duration;
 mod finding;
+mod incident;
 mod labels;
 pub mod policy;
 mod reason;
 pub mod report;
 
 pub use annotations::Annotations;
+pub use change::{FieldChange, RolloutChange, WITHHELD};
 pub use crds::{CRD_VERSION, crds};
 pub use duration::DurationText;
 pub use finding::{
     Confidence, Finding, Frame, MAX_EVIDENCE_BYTES, MAX_EVIDENCE_LINES, Symptom, Target,
 };
+pub use incident::{Affected, CausedBy, Incident, ObjectRef};
 pub use labels::{Labels, Operator, Requirement, Selector};
 pub use policy::{CrashPolicy, CrashPolicySpec, CrashPolicyStatus, EvidenceLevel};
 pub use reason::{Group, Guide, Reason};

@@ -18,6 +18,7 @@ pub enum Group {
     Readiness,
     Deletion,
     Service,
+    Node,
 }
 
 macro_rules! reasons {
@@ -74,6 +75,7 @@ reasons! {
     Readiness: ProbeMisconfigured, ReadinessProbeFailed, ReadinessGatePending, InitContainerStuck;
     Deletion: FinalizerPending, VolumeUnmountFailed, KillFailed;
     Service: ServiceSelectorMismatch, ServicePortMismatch, ServiceNotFound, ScaledToZero;
+    Node: NodeNotReady, NodePressure, NodeSpecific;
 }
 
 impl Reason {

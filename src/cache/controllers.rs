@@ -7,7 +7,7 @@ use super::{Cache, Change, Kind, ObjectKey, PodRecord, Scope, Table, name_of};
 use crate::{
     api::{Labels, Workload},
     model::{
-        ControllerFacts, ControllerOf, LimitRange, Success,
+        ControllerFacts, ControllerOf, LimitRange, Rollouts, Success,
         workload::{self, Origin},
     },
 };
@@ -34,6 +34,7 @@ pub struct ControllerRecord {
     /// Empty for a ReplicaSet or Job without `detail`, of which there are thousands.
     pub uid: Box<str>,
     pub success: Option<Box<Success>>,
+    pub rollouts: Option<Box<Rollouts>>,
     /// Kept only while it may be in trouble.
     pub detail: Option<Box<ControllerDetail>>,
 }
@@ -137,11 +138,9 @@ impl Cache {
             .in_namespace(namespace)
             .filter(move |(_, pod)| {
                 let workload = self.workload(namespace, &pod.origin);
-                let has_labels =
-                    |all: &Labels| all.iter().all(|(k, v)| pod.labels.get(k) == Some(v));
                 key.is(&workload)
                     || pod.origin.link.as_ref().is_some_and(|link| key.is(link))
-                    || labels.is_some_and(has_labels)
+                    || labels.is_some_and(|it| pod.labels.has_all(it))
                         && self
                             .controller(&workload.kind, namespace, &workload.name)
                             .is_none()
@@ -239,6 +238,10 @@ where
             pod_labels: controller.pod_labels(),
             desired: controller.desired(),
             uid: if is_owned && facts.is_none() { "" } else { uid }.into(),
+            rollouts: (!is_owned)
+                .then(|| controller.rollouts())
+                .flatten()
+                .map(Box::new),
             success: controller.success(K::KIND).map(Box::new),
             detail: facts.map(|it| ControllerDetail::new(it, old, cache.is_listed(K::KIND)).into()),
         };

@@ -12,7 +12,6 @@
 mod compacted;
 mod controllers;
 mod events;
-mod images;
 mod interner;
 mod kind;
 mod nodes;
@@ -20,6 +19,7 @@ mod pods;
 mod policies;
 mod reports;
 mod requested;
+mod revisions;
 mod services;
 mod storage;
 mod table;
@@ -36,13 +36,14 @@ use std::{
 use compacted::Compacted;
 pub use controllers::{CONTROLLER_KINDS, ControllerDetail, ControllerRecord};
 use events::Events;
-use images::Images;
 pub use interner::Interner;
 pub use kind::{Exists, Kind, Scope};
 use pods::Pods;
 pub use pods::{PodRecord, TrackedPod};
 pub use reports::{ReportCache, ReportDigest, ReportSummary};
 use requested::RequestedByNode;
+pub use revisions::RevisionQuery;
+use revisions::SavedRevisions;
 use services::Services;
 pub use services::{PodGroup, ServiceRecord};
 use storage::Storage;
@@ -77,7 +78,7 @@ pub struct Cache {
     pub services: Services,
     pub policies: PolicySet,
     pub reports: ReportCache,
-    pub images: Images,
+    pub revisions: SavedRevisions,
     controllers: BTreeMap<&'static str, Table<ControllerRecord>>,
     /// A `Table` for each kind that needs no digest of its own.
     objects: HashMap<&'static str, Box<dyn Any + Send + Sync>>,

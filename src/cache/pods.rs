@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
+    num::NonZeroU32,
     sync::Arc,
 };
 
@@ -13,7 +14,8 @@ use super::{
 use crate::{
     api::Labels,
     model::{
-        EventRecord, Milestones, Pod, PodPorts, PodRequests, RestartBaseline, workload::Origin,
+        EventRecord, Milestones, Pod, PodImages, PodPorts, PodRequests, RestartBaseline,
+        workload::Origin,
     },
 };
 
@@ -24,11 +26,20 @@ pub struct PodRecord {
     pub labels: Labels,
     pub origin: Arc<Origin>,
     pub ports: Arc<PodPorts>,
+    pub images: Arc<PodImages>,
+    /// In seconds, to fit the padding.
+    ready_since: Option<NonZeroU32>,
     pub is_terminating: bool,
     pub is_ready: bool,
     pub has_succeeded: bool,
     /// `None` once it has finished, and so takes no room.
     pub pod_requests: Option<Arc<PodRequests>>,
+}
+
+impl PodRecord {
+    pub fn ready_since(&self) -> Option<Timestamp> {
+        Timestamp::from_second(self.ready_since?.get().into()).ok()
+    }
 }
 
 /// A pod that may be in trouble.
@@ -71,6 +82,7 @@ pub struct Pods {
     texts: Interner<str>,
     origins: Interner<Origin>,
     ports: Interner<PodPorts>,
+    images: Interner<PodImages>,
 }
 
 impl Pods {
@@ -114,6 +126,10 @@ impl Pods {
             labels: Labels(self.texts.share(pod.labels().0)),
             origin: self.origins.share(Origin::of(&pod)),
             ports: self.ports.share(PodPorts::of(&pod)),
+            images: self.images.share(PodImages::of(&pod)),
+            ready_since: (pod.status.condition("Ready").filter(|_| pod.is_ready())).and_then(
+                |it| NonZeroU32::new(it.last_transition_time?.as_second().try_into().ok()?),
+            ),
             is_terminating: pod.is_terminating(),
             is_ready: pod.is_ready(),
             has_succeeded: pod.status.phase == "Succeeded",
@@ -341,7 +357,9 @@ impl Kind for Pod {
 
     fn apply(self, cache: &mut Cache, changes: &mut Vec<Change>) {
         let key = ObjectKey::of_pod(&self);
-        cache.images.observe(&self);
+        if !cache.pods.promotes_on_timer {
+            cache.services.note_addresses(&self);
+        }
         cache.change_pod((&key.namespace, &key.name), changes, |pods, changes| {
             pods.apply(self, changes)
         });

@@ -48,6 +48,8 @@ pub struct ReportDigest {
     pub container: Option<String>,
     pub count: u32,
     #[serde(deserialize_with = "time")]
+    pub first_seen: Option<Timestamp>,
+    #[serde(deserialize_with = "time")]
     pub last_seen: Option<Timestamp>,
     #[serde(rename = "excerpt", deserialize_with = "is_present")]
     pub has_excerpt: bool,

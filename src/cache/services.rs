@@ -4,11 +4,13 @@
 //! group costs one look-up. A group that begins or ends is matched against its namespace's
 //! Services, and wakes only those that look wrong.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, net::IpAddr, sync::Arc};
 
 use jiff::Timestamp;
 
-use super::{Cache, Change, ControllerRecord, Kind, ObjectKey, Pods, Table, name_of};
+use super::{
+    Cache, Change, ControllerRecord, Interner, Kind, Name, ObjectKey, Pods, Table, name_of,
+};
 use crate::{
     api::Labels,
     model::{
@@ -44,8 +46,11 @@ pub struct ServiceRecord {
 pub struct Services {
     pub records: Table<ServiceRecord>,
     groups: HashMap<Arc<str>, HashMap<PodGroup, Members>>,
-    /// By pod. Only a snapshot has them: the operator reads no variables.
+    /// By cluster IP.
+    pub by_address: HashMap<IpAddr, Name>,
+    /// Those in each pod's variables. Only a snapshot has them for healthy pods.
     pub addresses: Table<Arc<Vec<Address>>>,
+    alike_addresses: Interner<Vec<Address>>,
 }
 
 impl PodGroup {
@@ -73,14 +78,17 @@ impl ServiceRecord {
         self.facts.has_selector() && self.selected.is_empty()
     }
 
+    /// Whether the port leads to none that the pods declare.
+    pub fn is_odd(&self, port: &ServicePort) -> bool {
+        let declared = || self.selected().flat_map(PodPorts::declared);
+        !declared().any(|it| port.leads_to(it))
+            && (matches!(port.target, TargetPort::Name(_)) || declared().next().is_some())
+    }
+
     /// Whether it is worth a diagnosis.
     pub fn looks_wrong(&self) -> bool {
-        let declared = || self.selected().flat_map(PodPorts::declared);
-        let is_odd = |port: &ServicePort| {
-            !declared().any(|it| port.leads_to(it))
-                && (matches!(port.target, TargetPort::Name(_)) || declared().next().is_some())
-        };
-        self.selects_nothing() || !self.selected.is_empty() && self.facts.ports.iter().any(is_odd)
+        self.selects_nothing()
+            || !self.selected.is_empty() && self.facts.ports.iter().any(|it| self.is_odd(it))
     }
 
     fn select(&mut self, ports: &Arc<PodPorts>, now: Timestamp) {
@@ -110,6 +118,25 @@ impl ServiceRecord {
 }
 
 impl Services {
+    pub(super) fn note_addresses(&mut self, pod: &Pod) {
+        let addresses = Vec::from_iter(pod.addresses());
+        if !addresses.is_empty() {
+            let shared = self.alike_addresses.share(addresses);
+            self.addresses.insert(pod.namespace(), pod.name(), shared);
+        }
+    }
+
+    fn take(&mut self, namespace: &str, name: &str) -> Option<ServiceRecord> {
+        let old = self.records.remove(namespace, name)?;
+        for address in &old.facts.addresses {
+            // A relist can bring its new owner first.
+            if (self.by_address.get(address)).is_some_and(|it| *it == Name::new(namespace, name)) {
+                self.by_address.remove(address);
+            }
+        }
+        Some(old)
+    }
+
     /// Each with the time since which it has had a pod.
     pub fn groups(&self, namespace: &str) -> impl Iterator<Item = (&PodGroup, Timestamp)> {
         let groups = self.groups.get(namespace).into_iter().flatten();
@@ -254,7 +281,10 @@ impl Kind for Service {
                 record.select(&group.ports, now);
             }
         }
-        let old = (cache.services.records).insert(&key.namespace, &key.name, record);
+        let old = cache.services.take(&key.namespace, &key.name);
+        let owner = || Name::new(&key.namespace, &key.name);
+        (cache.services.by_address).extend(record.facts.addresses.iter().map(|it| (*it, owner())));
+        (cache.services.records).insert(&key.namespace, &key.name, record);
         cache.wake_doubtful_services(&key.namespace, changes);
         if old.is_some_and(|old| old.looks_wrong()) {
             changes.push(Change::Object(key));
@@ -266,7 +296,7 @@ impl Kind for Service {
     }
 
     fn remove(cache: &mut Cache, namespace: &str, name: &str, changes: &mut Vec<Change>) {
-        let old = cache.services.records.remove(namespace, name);
+        let old = cache.services.take(namespace, name);
         changes.extend((old.filter(ServiceRecord::looks_wrong)).map(|_| wake(namespace, name)));
         cache.wake_doubtful_services(namespace, changes);
     }

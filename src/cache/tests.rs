@@ -170,7 +170,7 @@ fn replicas_share_one_footprint_and_a_record_stays_small() {
             .unwrap()
     });
     assert!(Arc::ptr_eq(&pod_requests[0], &pod_requests[1]));
-    assert!(size_of::<PodRecord>() <= 72);
+    assert!(size_of::<PodRecord>() <= 80);
 }
 
 /// A pod whose container last died so many hours ago, and has been up since unless it is `waiting`.

@@ -8,6 +8,8 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::{
+    changes::{ChangeFinder, RecentRevisions},
+    incidents,
     object::{ObjectReconciler, ObjectState},
     pod::{PodReconciler, PodStates},
     policy_status,
@@ -30,6 +32,7 @@ pub struct Leader<'a> {
     pods: Mutex<PodStates>,
     objects: Mutex<HashMap<ObjectKey, ObjectState>>,
     reports: Mutex<PendingReports>,
+    revisions: RecentRevisions,
 }
 
 impl<'a> Leader<'a> {
@@ -58,6 +61,7 @@ impl<'a> Leader<'a> {
             pods: pods.into(),
             objects: Mutex::default(),
             reports: Mutex::default(),
+            revisions: RecentRevisions::default(),
         }
     }
 
@@ -130,7 +134,18 @@ impl<'a> Leader<'a> {
             writer,
             ..
         } = self.replica;
+        let changes = &ChangeFinder {
+            recent: &self.revisions,
+            cache,
+            client: &logs.client,
+            warnings: &writer.warnings,
+        };
         match key {
+            ReconcileKey::Incidents => {
+                self.revisions.trim();
+                incidents::reconcile(cache, findings, queue);
+                Ok(None)
+            }
             ReconcileKey::Object(pod) if pod.is_pod() => {
                 let (states, reports) = (&self.pods, &self.reports);
                 let pods = PodReconciler {
@@ -143,6 +158,7 @@ impl<'a> Leader<'a> {
                     metrics,
                     readiness,
                     queue,
+                    changes,
                 };
                 pods.reconcile(pod, since).await
             }
@@ -154,6 +170,7 @@ impl<'a> Leader<'a> {
                     cache,
                     findings,
                     writer,
+                    changes,
                 };
                 objects.reconcile(object).await
             }

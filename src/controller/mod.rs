@@ -1,9 +1,11 @@
 //! The operator: watches feed a queue, and the leader works it off.
 
+mod changes;
 mod classifiers;
 mod crds;
 mod handover;
 mod http;
+mod incidents;
 mod leader;
 mod lease;
 mod log_reader;

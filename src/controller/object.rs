@@ -6,12 +6,15 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ObjectReference;
 use parking_lot::{Mutex, RwLock};
 
-use super::queue::{Outcome, Queue};
+use super::{
+    changes::{ChangeFinder, Regressions},
+    queue::{Outcome, Queue},
+};
 use crate::{
     api::Finding,
     cache::{Cache, ObjectKey},
     diagnose::checks::{CHECKS, CheckInputs, KindCheck},
-    findings::{FindingStore, ObjectFindings},
+    findings::{Attribution, FindingStore, ObjectFindings},
     model::earliest,
     sinks::{Disclosed, Write, Writer, events::EventState},
 };
@@ -20,6 +23,7 @@ use crate::{
 pub struct ObjectState {
     uid: String,
     events: EventState,
+    regressions: Regressions,
 }
 
 struct ObjectPlan {
@@ -54,6 +58,7 @@ fn plan(
     let state = state.get_or_insert_with(|| ObjectState {
         events: EventState::inheriting(&findings),
         uid: checked.uid,
+        regressions: Regressions::default(),
     });
     let about = ObjectReference {
         api_version: Some(kind.api_version.clone()),
@@ -68,8 +73,13 @@ fn plan(
         let at = finding.since.filter(|_| finding.is_about_an_ending());
         (policy.writes.events).then(|| (about.clone(), at.unwrap_or(Timestamp::UNIX_EPOCH)))
     };
+    let mut shown = findings.clone();
     let (events, next_event) =
-        (state.events).plan(&Disclosed::of(&findings, &policy), occurrence, now);
+        match Attribution::add_all(inputs.findings.attributions(key), &mut shown) {
+            true => (state.events).plan(&Disclosed::of(&shown, &policy), occurrence, now),
+            // The next correlation wakes it.
+            false => (Vec::new(), None),
+        };
     let expiry = policy.next_expiry(now).filter(|_| !findings.is_empty());
     Some(ObjectPlan {
         findings: ObjectFindings {
@@ -91,6 +101,7 @@ pub struct ObjectReconciler<'a> {
     pub findings: &'a RwLock<FindingStore>,
     pub writer: &'a Writer,
     pub queue: &'a Queue,
+    pub changes: &'a ChangeFinder<'a>,
 }
 
 impl ObjectReconciler<'_> {
@@ -103,12 +114,32 @@ impl ObjectReconciler<'_> {
         if has_findings == self.findings.read().of(key).is_empty() {
             self.queue.push_policy_status(&key.namespace);
         }
-        let Some(plan) = plan else {
+        let faults =
+            |findings: &[Finding]| Vec::from_iter(findings.iter().map(|it| it.fingerprint.clone()));
+        let new = faults(plan.as_ref().map_or(&[], |it| &it.findings.findings));
+        let has_changed = new != faults(self.findings.read().of(key));
+        let Some(mut plan) = plan else {
+            if has_changed {
+                self.queue.push_incidents();
+            }
             self.findings.write().remove(key);
             return Ok(None);
         };
-        let state = state.filter(|_| has_findings);
+        let mut state = state.filter(|_| has_findings);
+        if let Some(ObjectState { regressions, .. }) = &mut state {
+            let ObjectFindings {
+                workload, findings, ..
+            } = &mut plan.findings;
+            (self
+                .changes
+                .update(regressions, (&key.namespace, workload), None, findings))
+            .await;
+            regressions.add_to(findings);
+        }
         self.findings.write().set(key, plan.findings);
+        if has_changed {
+            self.queue.push_incidents();
+        }
         let mut outcome = Ok(plan.recheck_at);
         let Some(mut state) = state else {
             return outcome;

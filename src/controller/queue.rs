@@ -29,6 +29,8 @@ pub type Outcome = Result<Option<Timestamp>, Failed>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ReconcileKey {
     Object(ObjectKey),
+    /// Of all namespaces.
+    Incidents,
     PolicyStatus(Arc<str>),
     Reports(Arc<str>),
     RollCall(Arc<str>),
@@ -43,6 +45,7 @@ impl ReconcileKey {
             | Self::PolicyStatus(namespace)
             | Self::RollCall(namespace)
             | Self::Reports(namespace) => namespace,
+            Self::Incidents => "",
             Self::ScrubEvents(namespace) => namespace.as_deref().unwrap_or_default(),
         }
     }
@@ -66,6 +69,7 @@ struct State {
     timers: BTreeSet<(Instant, ReconcileKey)>,
     timer_of: HashMap<ReconcileKey, Instant>,
     failures: HashMap<ReconcileKey, u32>,
+    incidents_paused_until: Option<Instant>,
 }
 
 impl State {
@@ -154,6 +158,17 @@ impl Queue {
             ReconcileKey::PolicyStatus(Arc::clone(namespace)),
             STATUS_DELAY,
         );
+    }
+
+    /// For when a fault has come or gone.
+    pub fn push_incidents(&self) {
+        let until = self.state.lock().incidents_paused_until;
+        let delay = until.map(|it| it.saturating_duration_since(Instant::now()));
+        self.push_after(ReconcileKey::Incidents, delay.unwrap_or_default());
+    }
+
+    pub fn pause_incidents(&self, pause: Duration) {
+        self.state.lock().incidents_paused_until = Instant::now().checked_add(pause);
     }
 
     /// An earlier timer for the same work stands.

@@ -87,12 +87,6 @@ impl Replica {
                     let pods = cache.pods.records.in_namespace(namespace);
                     pods.map(|(_, pod)| Arc::clone(&pod.origin)).collect()
                 };
-                (cache.images).sweep(|namespace| {
-                    origins(namespace)
-                        .iter()
-                        .map(|it| it.guess.clone())
-                        .collect()
-                });
                 let workloads = |namespace: &str| {
                     let origins = origins(namespace).into_iter();
                     origins.map(|it| cache.workload(namespace, &it)).collect()

@@ -2,6 +2,8 @@
 
 use crate::api::{Guide, Reason::*};
 
+pub const NODE_ADVICE: &str = "Check the machine and its kubelet. Kubernetes replaces a workload's pods once their toleration runs out, but a StatefulSet's only when the Node is deleted or tainted out-of-service.";
+
 #[rustfmt::skip]
 pub static GUIDES: &[Guide] = &[
     Guide {
@@ -66,7 +68,7 @@ pub static GUIDES: &[Guide] = &[
     },
     Guide {
         reason: ServiceNotFound,
-        meaning: "A workload's variable names a Service that doesn't exist, and nearly one that does.",
+        meaning: "A client looks up a Service that doesn't exist, or its variable nearly names one that does.",
         example: "DB_ADDRESS=postgress:5432",
         advice: "Correct the name in the workload's variable, or create the Service.",
     },
@@ -75,5 +77,23 @@ pub static GUIDES: &[Guide] = &[
         meaning: "A running workload is set to use a Service whose workload has no replicas.",
         example: "replicas: 0",
         advice: "Scale the workload up, unless it is parked on purpose.",
+    },
+    Guide {
+        reason: NodeNotReady,
+        meaning: "A node, or most of a zone's nodes, stopped reporting or says that it can't run pods.",
+        example: "Ready   Unknown   NodeStatusUnknown   Kubelet stopped posting node status.",
+        advice: NODE_ADVICE,
+    },
+    Guide {
+        reason: NodePressure,
+        meaning: "A node is short of memory, disk or process IDs, and its pods fail for the lack of that.",
+        example: "DiskPressure   True   KubeletHasDiskPressure   kubelet has disk pressure",
+        advice: "Find what uses it up with kubectl describe node and kubectl top pod, and give those pods requests and limits that fit.",
+    },
+    Guide {
+        reason: NodeSpecific,
+        meaning: "The replicas on one node all fail the same way, while those elsewhere are well.",
+        example: "3 of 3 on n1 fail, 0 of 9 elsewhere (DnsFailure)",
+        advice: "Cordon the node and delete the pods, so that they start elsewhere. Then compare its kernel, runtime, network plugin and disks with another node's.",
     },
 ];

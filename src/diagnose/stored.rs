@@ -14,7 +14,19 @@ use crate::{
 /// The findings in a pod's annotation.
 pub fn on_pod(pod: &Pod, policy: &Policy) -> Vec<Finding> {
     let findings = pod.annotations().findings().into_iter().flatten();
-    findings.map(|finding| checked(finding, policy)).collect()
+    findings
+        .map(|finding| checked(uncorrelated(finding), policy))
+        .collect()
+}
+
+/// A root and a change are worked out afresh, so nobody can plant an undo command.
+fn uncorrelated(mut finding: Finding) -> Finding {
+    let guide = guides().find(|guide| guide.reason == finding.reason);
+    if let Some(guide) = guide.filter(|_| finding.caused_by.is_some()) {
+        guide.advice.clone_into(&mut finding.advice);
+    }
+    (finding.caused_by, finding.change) = (None, None);
+    finding
 }
 
 /// Whether a summary with this reason can hold a program's output or its command line.

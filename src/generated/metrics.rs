@@ -8,7 +8,7 @@ use super::{NOTICE, check, read};
 use crate::{
     api::{Finding, Labels, Reason, Symptom, Workload},
     cache::ObjectKey,
-    findings::ObjectFindings,
+    findings::{Attribution, Blame, ObjectFindings},
     model::testing::now,
     sinks::metrics::Metrics,
 };
@@ -54,6 +54,27 @@ fn exposition(workloads: usize) -> String {
             (metrics.crashes.lock()).add("shop", &workload, finding, 1, now(), now());
         }
     }
+    let (lost, finding) = (ObjectKey::new("Pod", "mall", "a"), &findings[0]);
+    let object = ObjectFindings {
+        workload: Workload::new("Pod", "a"),
+        labels: Labels::default(),
+        findings: vec![finding.clone()],
+    };
+    let caused_by =
+        serde_json::json!({"kind": "Node", "name": "n", "reason": "NodeNotReady", "summary": ""});
+    let blame = Blame {
+        incident: String::new(),
+        caused_by: serde_json::from_value(caused_by).unwrap(),
+        disclosure: String::new(),
+    };
+    store.write().set(&lost, object);
+    store.write().attribute(
+        [(
+            lost,
+            vec![Attribution::new(finding, Some(blame.into()), None)],
+        )]
+        .into(),
+    );
     let health = &metrics.health;
     health.watch_synced.with_label_values(&["x"]).set(1);
     health.api_requests.with_label_values(&["x", "x"]).inc();

@@ -12,9 +12,10 @@ use super::{
     markers::Marker,
     record::{LogRecord, Severity},
     rules::{Rank, Scope},
+    target::TargetKind,
     text::{cut, is_binary, shape},
 };
-use crate::api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason};
+use crate::api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason, Target};
 
 /// How often something must be said to be a refrain.
 const REPEATS: usize = 3;
@@ -62,6 +63,7 @@ pub struct Wait {
     /// What the allow-list passes of the line.
     pub words: String,
     pub line: String,
+    pub endpoint: Option<Target>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,6 +126,8 @@ pub fn read_live(log: &[u8], options: &Options) -> LiveReading {
         Wait {
             words: cut(&allowed(&gist(&line), &[]), MAX_WAIT_BYTES),
             line: cut(line.trim(), MAX_EVIDENCE_BYTES),
+            endpoint: (TargetKind::Address.find(&gist(&line), 0))
+                .and_then(|it| TargetKind::Address.target(&it)),
         }
     });
     let unanswered = repeats.iter().copied().filter(is_since_progress);

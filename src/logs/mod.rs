@@ -39,7 +39,9 @@ use jiff::Timestamp;
 use regex::Regex;
 
 pub use self::{
-    allow::{allowed, allowed_command, allowed_evidence, allowed_frame, allowed_url_path},
+    allow::{
+        allowed, allowed_command, allowed_evidence, allowed_frame, allowed_name, allowed_url_path,
+    },
     describe::place,
     explanation::Explanation,
     fingerprint::fingerprint,

@@ -1,13 +1,13 @@
 //! An object that creates pods: a Deployment, a Job and the like.
 
-use std::{borrow::Cow, marker::PhantomData};
+use std::{borrow::Cow, collections::BTreeMap, marker::PhantomData};
 
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::Resource;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Condition, slim_meta, time};
+use super::{Condition, Manager, Rollouts, slim_meta, time};
 use crate::api::Labels;
 
 /// A controller that is served as a `K`.
@@ -66,6 +66,8 @@ struct Spec {
     #[serde(alias = "paused")]
     suspend: bool,
     template: Template,
+    selector: serde_json::Value,
+    update_strategy: UpdateStrategy,
     pod_management_policy: String,
     parallelism: Option<u32>,
     completions: Option<u32>,
@@ -78,6 +80,13 @@ struct Spec {
     concurrency_policy: String,
     starting_deadline_seconds: Option<i64>,
     job_template: Option<Box<JobTemplate>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+struct UpdateStrategy {
+    #[serde(rename = "type")]
+    kind: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -177,6 +186,16 @@ impl Controller {
         let template = &job.map_or(&self.spec, |job| &job.spec).template;
         let labels = template.metadata.labels.as_ref();
         labels.map(Labels::from).unwrap_or_default()
+    }
+
+    /// `None` for one that was never edited.
+    pub fn rollouts(&self) -> Option<Rollouts> {
+        let labels = BTreeMap::deserialize(&self.spec.selector["matchLabels"]);
+        (self.metadata.generation != Some(1)).then(|| Rollouts {
+            selector: Labels::from(&labels.unwrap_or_default()),
+            is_on_delete: self.spec.update_strategy.kind == "OnDelete",
+            manager: Manager::of(&self.metadata),
+        })
     }
 
     pub fn desired(&self) -> Option<u32> {

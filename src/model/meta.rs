@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, OwnerReference, Time};
 use serde::{Deserialize, Deserializer};
 
+use super::revision::MANAGER_ANNOTATIONS;
 use crate::api::annotations;
 
 /// Other tools' annotations can be 256 KiB; those that we read are names and flags.
@@ -43,8 +44,9 @@ pub fn slim_meta<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ObjectMet
     let mut slim = Slim::deserialize(deserializer)?;
     if let Some(all) = &mut slim.annotations {
         all.retain(|key, value| {
+            let is_read = key.contains("kubernetes.io/") || MANAGER_ANNOTATIONS.contains(&&**key);
             key.starts_with(annotations::PREFIX)
-                || key.contains("kubernetes.io/") && value.len() <= MAX_FOREIGN_ANNOTATION_BYTES
+                || is_read && value.len() <= MAX_FOREIGN_ANNOTATION_BYTES
         });
     }
     Ok(ObjectMeta {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use jiff::Timestamp;
 use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use serde::Deserialize;
 
@@ -62,6 +63,8 @@ pub struct NodeFacts {
     pub is_down: bool,
     /// Its Ready condition.
     pub ready: Condition,
+    /// The type of each pressure condition that holds, and since when.
+    pub pressures: Box<[(String, Option<Timestamp>)]>,
 }
 
 /// As labels or as taints.
@@ -91,6 +94,9 @@ impl From<Node> for NodeFacts {
     fn from(node: Node) -> Self {
         let mut taints = node.spec.taints;
         taints.retain(|taint| taint.effect != "PreferNoSchedule");
+        let pressures = (node.status.conditions.iter())
+            .filter(|it| it.kind.ends_with("Pressure") && it.status == "True");
+        let pressures = (pressures.map(|it| (it.kind.clone(), it.last_transition_time))).collect();
         let mut conditions = node.status.conditions.into_iter();
         let ready = conditions.find(|it| it.kind == "Ready");
         Self {
@@ -106,6 +112,7 @@ impl From<Node> for NodeFacts {
             allocatable: Amounts::from(&node.status.allocatable),
             is_down: ready.as_ref().is_some_and(|it| it.status != "True"),
             ready: ready.unwrap_or_default(),
+            pressures,
         }
     }
 }

@@ -6,7 +6,10 @@ use jiff::Timestamp;
 use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{ContainerStatus, PodStatus, Quantities, RestartRule, slim_meta};
+use super::{
+    ContainerStatus, HeapSetting, PodStatus, Quantities, RestartRule, Variables,
+    heap::heap_settings, slim_meta,
+};
 use crate::api::{Annotations, Labels};
 
 const MIRROR: &str = "kubernetes.io/config.mirror";
@@ -28,6 +31,8 @@ pub struct PodSpec {
     pub init_containers: Vec<Container>,
     pub node_name: Option<String>,
     pub host_network: bool,
+    pub dns_policy: Option<Box<str>>,
+    pub host_aliases: Box<[core::HostAlias]>,
     pub restart_policy: Option<String>,
     pub active_deadline_seconds: Option<i64>,
     pub termination_grace_period_seconds: Option<i64>,
@@ -76,6 +81,7 @@ pub struct PodVolume {
     persistent_volume_claim: Option<core::PersistentVolumeClaimVolumeSource>,
     ephemeral: Option<IgnoredAny>,
     image: Option<Box<core::ImageVolumeSource>>,
+    empty_dir: Option<Box<core::EmptyDirVolumeSource>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -91,6 +97,19 @@ pub struct Container {
     pub startup_probe: Option<Box<core::Probe>>,
     pub lifecycle: Option<Box<core::Lifecycle>>,
     pub ports: Vec<Port>,
+    pub volume_mounts: Box<[Named]>,
+    pub env: Variables,
+    #[serde(deserialize_with = "heap_settings")]
+    command: Box<[HeapSetting]>,
+    #[serde(deserialize_with = "heap_settings")]
+    args: Box<[HeapSetting]>,
+}
+
+impl Container {
+    /// In the order in which a runtime reads them.
+    pub fn heap_settings(&self) -> impl Iterator<Item = &HeapSetting> {
+        self.env.heap.iter().chain(&self.command).chain(&self.args)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
@@ -124,6 +143,10 @@ impl PodVolume {
     /// Whether its claim is generated for the pod.
     pub fn is_ephemeral(&self) -> bool {
         self.ephemeral.is_some()
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        (self.empty_dir.as_ref()).is_some_and(|it| it.medium.as_deref() == Some("Memory"))
     }
 
     pub fn image(&self) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! A Service, and the autoscalers that may keep its workload at zero.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{borrow::Cow, collections::BTreeMap, net::IpAddr};
 
 use k8s_openapi::{
     NamespaceResourceScope,
@@ -28,6 +28,8 @@ struct Spec {
     kind: String,
     #[serde(rename = "clusterIP")]
     cluster_ip: String,
+    #[serde(rename = "clusterIPs")]
+    cluster_ips: Vec<String>,
     selector: BTreeMap<String, String>,
     ports: Vec<core::ServicePort>,
 }
@@ -39,6 +41,9 @@ pub struct ServiceFacts {
     pub selector: Labels,
     /// Empty for a headless or ExternalName Service: its clients get an address, and use any port.
     pub ports: Box<[ServicePort]>,
+    pub is_headless: bool,
+    /// Its cluster IPs.
+    pub addresses: Box<[IpAddr]>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -63,7 +68,12 @@ impl From<Service> for ServiceFacts {
         let is_proxied = !is_alias && spec.cluster_ip != "None";
         let ports = spec.ports.into_iter();
         let ports = ports.filter(|port| is_proxied && port.port > 0);
+        let mut addresses = spec.cluster_ips;
+        addresses.insert(0, spec.cluster_ip.clone());
+        addresses.dedup();
         Self {
+            is_headless: spec.cluster_ip == "None",
+            addresses: addresses.iter().filter_map(|it| it.parse().ok()).collect(),
             uid: metadata.uid.unwrap_or_default().into(),
             selector: match selects {
                 true => Labels::from(&spec.selector),
@@ -98,8 +108,7 @@ impl ServiceFacts {
     }
 
     pub fn selects(&self, labels: &Labels) -> bool {
-        let mut wanted = self.selector.iter();
-        self.has_selector() && wanted.all(|(key, value)| labels.get(key) == Some(value))
+        self.has_selector() && labels.has_all(&self.selector)
     }
 
     pub fn leads_to(&self, declared: &DeclaredPort) -> bool {

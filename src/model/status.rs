@@ -12,6 +12,8 @@ pub struct PodStatus {
     pub reason: String,
     pub message: String,
     pub nominated_node_name: Option<String>,
+    #[serde(rename = "podIP")]
+    pub pod_ip: Box<str>,
     #[serde(deserialize_with = "time")]
     pub start_time: Option<Timestamp>,
     pub conditions: Vec<Condition>,
@@ -39,6 +41,8 @@ pub struct Condition {
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerStatus {
     pub name: String,
+    #[serde(rename = "imageID")]
+    pub image_id: Box<str>,
     pub restart_count: u32,
     pub ready: Option<bool>,
     /// Whether its startup probe has passed.

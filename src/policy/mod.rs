@@ -4,6 +4,8 @@ mod compile;
 mod pattern;
 mod set;
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
 
 pub use compile::Compiled;
@@ -123,6 +125,16 @@ impl Policy {
             *line = self.redactor.line(line, MAX_EVIDENCE_BYTES);
         }
         finding.target.iter_mut().for_each(|it| clean(&mut it.name));
+        finding
+            .caused_by
+            .iter_mut()
+            .for_each(|it| clean(&mut it.summary));
+        if let Some(change) = finding.change.as_mut().map(Arc::make_mut) {
+            for field in &mut change.fields {
+                clean(&mut field.path);
+                field.values_mut().for_each(clean);
+            }
+        }
         if let Some(frame) = &mut finding.frame {
             clean(&mut frame.function);
             frame.file.iter_mut().for_each(clean);

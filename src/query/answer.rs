@@ -8,112 +8,29 @@ use std::{
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
-use super::question::Question;
+use super::{pods::AskedPod, question::Question};
 use crate::{
-    api::{EvidenceLevel, Finding, Reason, Symptom, Workload},
+    api::{Finding, Incident, Reason, Symptom, Workload},
     cache::{Cache, Name, ObjectKey},
+    correlate::RootCause,
     diagnose::{
         self, PodView,
         checks::{CHECKS, CheckInputs},
-        crash::{self, History, LogDiagnosis},
-        readiness::{self, LiveLog},
         stored,
     },
     findings::{FindingStore, ObjectFindings},
-    model::{Container, LogGap, Pod, Termination},
     policy::Policy,
     source::snapshot::Snapshot,
 };
 
-/// A pod that may be in trouble, and what its logs said.
-pub struct AskedPod {
-    pub pod: Arc<Pod>,
-    workload: Workload,
-    policy: Policy,
-    history: History,
-}
-
-impl AskedPod {
-    pub fn all(cache: &Cache, question: &Question) -> Vec<Self> {
-        let all_tracked: BTreeMap<_, _> = cache
-            .pods
-            .all_tracked()
-            .filter(|(_, tracked)| !tracked.is_gone)
-            .collect();
-        let asked = all_tracked.into_iter().filter_map(|(key, tracked)| {
-            let record = cache.pods.records.get(&key.namespace, &key.name)?;
-            question
-                .covers_pod(cache, &key.namespace, &key.name, record)
-                .then(|| Self {
-                    pod: Arc::clone(&tracked.pod),
-                    workload: cache.workload(&key.namespace, &record.origin),
-                    policy: policy_of(&tracked.pod, cache, question),
-                    history: History::default(),
-                })
-        });
-        asked.collect()
-    }
-
-    /// The terminations whose logs are wanted. `pod` is this one's, borrowed apart from it.
-    pub fn unread<'a>(
-        &self,
-        pod: &'a Pod,
-        question: &Question,
-        now: Timestamp,
-    ) -> Vec<Termination<'a>> {
-        let (history, policy) = (&self.history, &self.policy);
-        let mut terminations = crash::unread(pod, history, policy, now);
-        terminations.retain(|termination| {
-            policy.read_logs
-                && (question.target.is_some()
-                    || !crash::has_recovered(termination, history, policy, now))
-        });
-        terminations
-    }
-
-    /// The running containers whose logs are wanted.
-    pub fn unready(&self, cache: &Cache, now: Timestamp) -> Vec<Container> {
-        let previous = stored::on_pod(&self.pod, &self.policy);
-        let view = PodView::of(cache, &self.pod, &previous, &self.history);
-        let wanted = readiness::wanted_logs(&view, &self.policy, now);
-        let containers = self.pod.containers().map(|(_, it, _)| it);
-        let is_wanted = |it: &&Container| wanted.iter().any(|log| log.container == it.name);
-        (containers
-            .filter(|it| self.policy.read_logs && is_wanted(it))
-            .cloned())
-        .collect()
-    }
-
-    pub fn record_live(
-        &mut self,
-        container: &Container,
-        log: Result<&[u8], LogGap>,
-        now: Timestamp,
-    ) {
-        let log = LiveLog::new(container, log, &self.policy, now);
-        self.history.record_live(&container.name, log.into());
-    }
-
-    pub fn record(&mut self, termination: &Termination<'_>, log: Result<&[u8], LogGap>) {
-        self.history.record(
-            termination.name(),
-            LogDiagnosis::new(termination, log, &self.policy),
-        );
-    }
-}
-
-fn policy_of(pod: &Pod, cache: &Cache, question: &Question) -> Policy {
-    let mut policy = question.policy_for(cache, pod.namespace(), &pod.labels());
-    if let Some(window) = diagnose::workload::failure_window(cache, pod, question.target.is_some())
-    {
-        policy.restart_window = policy.restart_window.max(window);
-    }
-    policy
-}
-
 #[derive(Default)]
 pub struct Answer {
     pub findings: FindingStore,
+    /// The objects among them that were not asked about. They leave once the roots are found.
+    pub(super) context: BTreeSet<ObjectKey>,
+    /// Worst first, each with the findings that it holds.
+    pub incidents: Vec<Incident>,
+    pub causes: Vec<RootCause>,
     /// The node of each pod that has findings.
     pub nodes: BTreeMap<ObjectKey, String>,
     /// How many findings were left out because their containers have recovered.
@@ -160,7 +77,7 @@ impl Answer {
             overview: Overview {
                 now,
                 place: question.place(),
-                is_named: question.target.is_some(),
+                is_named: question.is_named(),
                 pods_seen: seen.count(),
                 ..Overview::default()
             },
@@ -168,15 +85,16 @@ impl Answer {
         };
         let gaps: BTreeSet<_> = pods
             .iter()
-            .flat_map(|pod| answer.add_pod(pod, cache))
+            .flat_map(|pod| answer.add_pod(pod, cache, question))
             .collect();
         answer.incomplete = snapshot.incomplete.iter().cloned().chain(gaps).collect();
         answer.add_other_objects(cache, question);
+        answer.add_services(cache, question);
         answer
     }
 
     /// Returns what could not be seen.
-    fn add_pod(&mut self, asked: &AskedPod, cache: &Cache) -> Vec<String> {
+    fn add_pod(&mut self, asked: &AskedPod, cache: &Cache, question: &Question) -> Vec<String> {
         let (AskedPod { pod, policy, .. }, overview) = (asked, &mut self.overview);
         // The operator may have seen an Event or a log that is gone by now.
         let previous = stored::on_pod(pod, policy);
@@ -185,10 +103,11 @@ impl Answer {
         overview.pods_starting += usize::from(
             diagnosis.findings.is_empty()
                 && (pod.status.phase == "Pending" || pod.blockers().next().is_some())
-                && !pod.is_terminating(),
+                && !pod.is_terminating()
+                && !asked.is_context,
         );
-        let mut findings = shown(&diagnosis.findings, policy, overview.now);
-        if !overview.is_named {
+        let mut findings = shown(&diagnosis.findings, policy, question, overview.now);
+        if !overview.is_named && !asked.is_context {
             self.recovered += findings.extract_if(.., |finding| finding.recovered).count();
         }
         for claim in findings.iter().filter_map(|finding| finding.claim.as_ref()) {
@@ -206,6 +125,7 @@ impl Answer {
                 findings,
             },
         );
+        self.context.extend(asked.is_context.then(|| key.clone()));
         self.nodes
             .extend(pod.spec.node_name.clone().map(|node| (key, node)));
         diagnosis.incomplete
@@ -217,7 +137,7 @@ impl Answer {
             findings: &self.findings,
             policy_for: &|namespace, labels| {
                 let mut policy = question.policy_for(cache, namespace, labels);
-                policy.explains_past_crashes = question.target.is_some();
+                policy.explains_past_crashes = question.is_named();
                 policy.into()
             },
             now: self.overview.now,
@@ -230,7 +150,12 @@ impl Answer {
                     continue;
                 };
                 let (workload, labels) = (checked.workload, checked.labels);
-                let mut findings = shown(&checked.diagnosis.findings, &checked.policy, inputs.now);
+                let mut findings = shown(
+                    &checked.diagnosis.findings,
+                    &checked.policy,
+                    question,
+                    inputs.now,
+                );
                 findings.retain(|it| !is_told_by_a_pod(it, &key, &workload, inputs.findings));
                 let names = || {
                     let children = cache.children(&key).into_iter();
@@ -239,8 +164,17 @@ impl Answer {
                     let names = keys.map(|it| Workload::new(it.kind, &it.name));
                     names.chain([workload.clone()]).collect()
                 };
-                if !findings.is_empty() && question.covers(cache, &key.namespace, &labels, names) {
-                    for gap in checked.diagnosis.incomplete {
+                let is_asked =
+                    !findings.is_empty() && question.covers(cache, &key.namespace, &labels, names);
+                // What was asked about may depend on the pods that it lacks.
+                if is_asked || findings.iter().any(|it| it.missing_pods > 0) {
+                    self.context.extend((!is_asked).then(|| key.clone()));
+                    for gap in checked
+                        .diagnosis
+                        .incomplete
+                        .into_iter()
+                        .filter(|_| is_asked)
+                    {
                         if !self.incomplete.contains(&gap) {
                             self.incomplete.push(gap);
                         }
@@ -287,12 +221,17 @@ fn is_told_by_a_pod(
         })
 }
 
-pub(super) fn shown(findings: &[Finding], policy: &Policy, now: Timestamp) -> Vec<Finding> {
+pub(super) fn shown(
+    findings: &[Finding],
+    policy: &Policy,
+    question: &Question,
+    now: Timestamp,
+) -> Vec<Finding> {
     let heeded = findings.iter().filter(|it| !policy.ignores(it, now));
     let show = |finding: &Finding| Finding {
         // A dump without timestamps has no clock.
         since: finding.since.filter(|_| now != Timestamp::UNIX_EPOCH),
-        ..policy.disclose(finding, EvidenceLevel::Reports)
+        ..policy.disclose(finding, question.evidence)
     };
     heeded.map(show).collect()
 }
@@ -306,6 +245,8 @@ impl Serialize for Answer {
             workloads: Vec<Item<'a>>,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             services: Vec<ServiceItem<'a>>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            incidents: &'a [Incident],
             #[serde(skip_serializing_if = "Option::is_none")]
             recovered: Option<usize>,
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -351,6 +292,7 @@ impl Serialize for Answer {
             pods: items(true),
             workloads,
             services,
+            incidents: &self.incidents,
             recovered: Some(self.recovered).filter(|count| *count > 0),
             notes: &self.notes,
             incomplete: &self.incomplete,

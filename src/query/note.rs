@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use kube::{Api, Client, api::ListParams};
 
-use super::{Answer, Question};
+use super::{answer::Answer, question::Question};
 use crate::{
     api::EvidenceLevel,
     cache::Cache,
@@ -29,8 +29,7 @@ pub async fn add(answer: &mut Answer, client: &Client, cache: &Cache, question: 
     let first = pods
         .iter()
         .min_by_key(|(namespace, name, _)| (*namespace, *name));
-    let Some((namespace, name, record)) = first.filter(|_| is_well && question.target.is_some())
-    else {
+    let Some((namespace, name, record)) = first.filter(|_| is_well && question.is_named()) else {
         return;
     };
     let policy = question.policy_for(cache, namespace, &record.labels);

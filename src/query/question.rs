@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use crate::{
-    api::{Labels, Selector, Workload},
-    cache::{CONTROLLER_KINDS, Cache, Kind, PodRecord},
+    api::{EvidenceLevel, Labels, Selector, Workload},
+    cache::{CONTROLLER_KINDS, Cache, Kind, Name, PodRecord},
     model::Service,
     policy::{Compiled, Policy},
 };
@@ -27,7 +27,12 @@ const SHORT_KINDS: &[(&str, &str)] = &[
 pub struct Question {
     /// `None` for all.
     pub namespace: Option<String>,
-    pub target: Option<ObjectName>,
+    /// Empty for all that the selector matches.
+    pub targets: Vec<ObjectName>,
+    /// Where set, other pods are not asked about.
+    pub pods: Option<BTreeSet<Name>>,
+    /// `Everywhere` for an answer that more people read than read the logs.
+    pub evidence: EvidenceLevel,
     pub selector: Selector,
     /// Given with `--policy`.
     pub policy: Option<Compiled>,
@@ -76,14 +81,19 @@ impl ObjectName {
 }
 
 impl Question {
+    pub fn is_named(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
     pub fn policy_for(&self, cache: &Cache, namespace: &str, labels: &Labels) -> Policy {
         (cache.policies).on_demand(namespace, labels, self.policy.as_ref())
     }
 
     pub fn covers_pod(&self, cache: &Cache, namespace: &str, name: &str, pod: &PodRecord) -> bool {
-        self.covers(cache, namespace, &pod.labels, || {
-            names_of(cache, namespace, name, pod)
-        })
+        (self.pods.as_ref()).is_none_or(|pods| pods.contains(&Name::new(namespace, name)))
+            && self.covers(cache, namespace, &pod.labels, || {
+                names_of(cache, namespace, name, pod)
+            })
     }
 
     /// Whether the object is asked about, under any of its `names` or through a Service.
@@ -92,26 +102,31 @@ impl Question {
         cache: &Cache,
         namespace: &str,
         labels: &Labels,
-        names: impl FnOnce() -> Vec<Workload>,
+        names: impl Fn() -> Vec<Workload>,
     ) -> bool {
         let is_named = |target: &ObjectName| {
             let service = cache.services.records.get(namespace, &target.name);
-            self.names_service(&target.name) && service.is_some_and(|it| it.facts.selects(labels))
+            target.is(Service::KIND, &target.name)
+                && service.is_some_and(|it| it.facts.selects(labels))
                 || names()
                     .iter()
                     .any(|found| target.is(&found.kind, &found.name))
         };
         self.covers_namespace(namespace)
             && self.selector.matches(labels)
-            && self.target.as_ref().is_none_or(is_named)
+            && (!self.is_named() || self.targets.iter().any(is_named))
     }
 
     pub fn names_a_job(&self) -> bool {
-        (self.target.as_ref()).is_some_and(|target| target.is("Job", &target.name))
+        self.targets
+            .iter()
+            .any(|target| target.is("Job", &target.name))
     }
 
     pub fn names_service(&self, name: &str) -> bool {
-        (self.target.as_ref()).is_some_and(|target| target.is(Service::KIND, name))
+        self.targets
+            .iter()
+            .any(|target| target.is(Service::KIND, name))
     }
 
     /// `is_for_asked_pods` tells whether it selects, or was meant to select, pods that are covered.
@@ -122,9 +137,10 @@ impl Question {
         is_for_asked_pods: impl FnOnce() -> bool,
     ) -> bool {
         self.covers_namespace(namespace)
-            && match &self.target {
-                Some(target) if self.names_service(&target.name) => target.name == name,
-                None if self.selector == Selector::default() => true,
+            && match &self.targets[..] {
+                [target] if self.names_service(&target.name) => target.name == name,
+                _ if self.names_service(name) => true,
+                [] if self.selector == Selector::default() => true,
                 _ => is_for_asked_pods(),
             }
     }
@@ -136,10 +152,11 @@ impl Question {
     }
 
     /// A mistyped name must not be answered with "all is well".
-    pub fn check_target(&self, cache: &Cache) -> Result<()> {
-        let Some(target) = &self.target else {
-            return Ok(());
-        };
+    pub fn check_targets(&self, cache: &Cache) -> Result<()> {
+        (self.targets.iter()).try_for_each(|target| self.check_target(target, cache))
+    }
+
+    fn check_target(&self, target: &ObjectName, cache: &Cache) -> Result<()> {
         let pods = cache
             .pods
             .records

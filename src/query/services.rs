@@ -83,7 +83,7 @@ impl Answer {
             }
             idle_services += usize::from(service.selects_nothing());
             if let Some(it) = checked {
-                let findings = shown(&it.diagnosis.findings, &it.policy, now);
+                let findings = shown(&it.diagnosis.findings, &it.policy, question, now);
                 self.add_to(&key, it.workload, it.labels, findings);
             }
             covered.insert(key);
@@ -105,7 +105,7 @@ impl Answer {
                 _ => continue,
             };
             let policy = question.policy_for(cache, &key.namespace, dead_end.labels);
-            let findings = shown(&[dead_end.finding(&policy)], &policy, now);
+            let findings = shown(&[dead_end.finding(&policy)], &policy, question, now);
             self.add_to(&key, workload, dead_end.labels.clone(), findings);
         }
         self.overview.coverage = Coverage {

@@ -1,5 +1,6 @@
 //! Decides whether a pod's annotations still say what they should, and rewrites them.
 
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{
     Api, Client,
@@ -24,6 +25,8 @@ use crate::{
 
 /// The message of the admission policy that confines the operator.
 pub const CONFINEMENT: &str = "crashlens may change only crashlens.dev/ annotations";
+
+const ROOT_OUTLASTS_LEADER: SignedDuration = SignedDuration::from_secs(30);
 
 /// Whether our own confinement refused a patch. Mutating admission runs first and under our
 /// username, so what it changes in the pod counts as our doing, and would at every retry.
@@ -63,6 +66,8 @@ pub struct AnnotationState {
     disclosure: Option<String>,
     /// What the confinement refused, which is not tried again.
     refused: Option<Annotations>,
+    /// A new leader needs a while to find again the root that an earlier one wrote.
+    pub keeps_root_until: Option<Timestamp>,
 }
 
 impl AnnotationState {
@@ -71,6 +76,7 @@ impl AnnotationState {
         pod: &model::Pod,
         findings: &Disclosed,
         policy: &Policy,
+        now: Timestamp,
     ) -> Option<AnnotationPatch> {
         let wanted = match policy.writes.annotations {
             true => Annotations::showing(findings.findings()),
@@ -84,6 +90,13 @@ impl AnnotationState {
 
         let disclosure = policy.disclosure_revision();
         let is_same_policy = self.disclosure.as_ref().is_none_or(|it| *it == disclosure);
+        let has_root = || (shown.findings().iter().flatten()).any(|it| it.caused_by.is_some());
+        if self.disclosure.is_none() && self.keeps_root_until.is_none() && has_root() {
+            self.keeps_root_until = Some(model::after(now, ROOT_OUTLASTS_LEADER));
+        }
+        let keeps_root = self.keeps_root_until.is_some_and(|until| now < until);
+        let can_stay =
+            |shown: &Annotations, wanted, policy| can_stay(shown, wanted, policy, keeps_root);
         if shown.say_the_same(&wanted) || is_same_policy && can_stay(&shown, &wanted, policy) {
             (self.refused, self.disclosure) = (None, Some(disclosure));
             return None;
@@ -118,7 +131,7 @@ impl AnnotationState {
 
 /// Whether `shown` can stay although `wanted` is what would be written now. A restart, a new
 /// timestamp in the evidence or a drifting figure is not worth a write.
-fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> bool {
+fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy, keeps_root: bool) -> bool {
     let (Some(shown), Some(wanted)) = (shown.findings(), wanted.findings()) else {
         return false;
     };
@@ -127,7 +140,10 @@ fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy) -> bool 
         let is_withheld = policy.evidence < EvidenceLevel::Everywhere && wanted.evidence.is_empty();
         let allowed = stored::checked(shown.clone(), policy);
         let allowed = policy.disclose(&allowed, EvidenceLevel::Everywhere);
+        let is_root_awaited = keeps_root && shown.caused_by.is_some() && wanted.caused_by.is_none();
         shown.same_fault(wanted)
+            && (is_root_awaited
+                || (&shown.caused_by, &shown.change) == (&wanted.caused_by, &wanted.change))
             && (shown.symptom, &shown.runbook) == (wanted.symptom, &wanted.runbook)
             && (!is_withheld || shown.evidence.is_empty() && shown.frame.is_none())
             && (&shown.evidence, &shown.frame) == (&allowed.evidence, &allowed.frame)
@@ -192,7 +208,7 @@ mod tests {
         let mut wanted = finding();
         edit(&mut wanted);
         let wanted = Annotations::showing(&[policy.disclose(&wanted, EvidenceLevel::Everywhere)]);
-        can_stay(&Annotations::showing(&[finding()]), &wanted, &policy)
+        can_stay(&Annotations::showing(&[finding()]), &wanted, &policy, false)
     }
 
     #[test]
@@ -221,7 +237,12 @@ mod tests {
         for edit in edits {
             let mut shown = finding();
             edit(&mut shown);
-            assert!(!can_stay(&Annotations::showing(&[shown]), &wanted, &policy));
+            assert!(!can_stay(
+                &Annotations::showing(&[shown]),
+                &wanted,
+                &policy,
+                false
+            ));
         }
     }
 

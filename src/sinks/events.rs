@@ -330,7 +330,19 @@ fn note(finding: &Finding) -> String {
         .map(|url| format!(" Runbook: {url}"));
     let (about, link) = (about.unwrap_or_default(), link.unwrap_or_default());
     let summary = finding.summary.trim_end_matches('.');
-    let text = format!("{about}{summary}. {}", finding.advice);
+    // Without its summary, which another policy governs.
+    let root =
+        (finding.caused_by.as_ref()).map(|it| format!(" Caused by {} ({}).", it.object, it.reason));
+    let change = finding.change.as_ref().map(|change| {
+        let revision = change
+            .revision
+            .as_ref()
+            .map(|it| format!(" in revision {it}"));
+        let fields = change.describe_fields(finding.container.as_deref());
+        format!(" Changed{}: {fields}.", revision.unwrap_or_default())
+    });
+    let (root, change) = (root.unwrap_or_default(), change.unwrap_or_default());
+    let text = format!("{about}{summary}.{root}{change} {}", finding.advice);
     logs::cut(text.trim_end(), MAX_NOTE_BYTES.saturating_sub(link.len())) + &link
 }
 

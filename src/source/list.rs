@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 use kube::{Client, Resource, api::ListParams, core::Request};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
 
 use super::{
     errors::{explain_error, status_code},
@@ -17,8 +16,8 @@ use super::{
 use crate::{
     cache::{Kind, ReportSummary, Scope},
     model::{
-        Address, Autoscaler, Claim, Class, ControllerFacts, LimitRange, Node, Pod, PolicyObject,
-        ScaledObject, Volume,
+        Autoscaler, Claim, Class, ControllerFacts, LimitRange, NetworkPolicy, Node, Pod,
+        PolicyObject, ScaledObject, Service, Volume,
     },
 };
 
@@ -42,18 +41,6 @@ impl ListKind {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(try_from = "Value")]
-struct PodWithAddresses(Pod, Vec<Address>);
-
-impl TryFrom<Value> for PodWithAddresses {
-    type Error = serde_json::Error;
-
-    fn try_from(pod: Value) -> Result<Self, Self::Error> {
-        Ok(Self(Pod::deserialize(&pod)?, Address::all_of(&pod)))
-    }
-}
-
 enum Gap {
     Forbidden,
     NotServed(String),
@@ -64,12 +51,9 @@ impl Lister<'_> {
     /// The pods, the policies and `kinds`. Only the pods are indispensable.
     pub async fn take(&self, kinds: &[ListKind]) -> Result<Snapshot> {
         let mut snapshot = Snapshot::default();
-        let take = |PodWithAddresses(pod, addresses)| {
-            snapshot.add_addresses(pod.namespace(), pod.name(), addresses);
-            snapshot.add(pod);
-        };
-        let url = Pod::url_path(&(), self.namespace);
-        let pods = self.list_at(url, "pods", None, take).await;
+        let pods = self
+            .list("pods", self.namespace, None, |pod: Pod| snapshot.add(pod))
+            .await;
         pods.map_err(|gap| match (gap, self.namespace) {
             (Gap::Failed(why) | Gap::NotServed(why), _) => anyhow!(why),
             (Gap::Forbidden, Some(namespace)) => anyhow!("you may not list pods in namespace {namespace}; name another with -n, or ask for the view role there"),
@@ -87,6 +71,47 @@ impl Lister<'_> {
         Ok(snapshot)
     }
 
+    /// Adds the lister's namespace to another's snapshot, for the sake of `service`, if that exists.
+    /// Returns whether its pods could be listed.
+    pub async fn add_namespace(
+        &self,
+        snapshot: &mut Snapshot,
+        kinds: &[ListKind],
+        service: Option<&str>,
+    ) -> bool {
+        if let Some(name) = service {
+            let (fields, mut exists) = (format!("metadata.name={name}"), false);
+            let listed = self
+                .list("services", self.namespace, Some(fields), |_: Service| {
+                    exists = true
+                })
+                .await;
+            if !exists {
+                return listed.is_ok();
+            }
+        }
+        let pods = self
+            .list("pods", self.namespace, None, |pod: Pod| snapshot.add(pod))
+            .await;
+        for ListKind(list) in kinds.iter().filter(|_| pods.is_ok()) {
+            list(self, snapshot).await;
+        }
+        self.all::<PolicyObject>(snapshot, |_| false).await;
+        pods.is_ok()
+    }
+
+    /// Adds what can only improve on an answer, and so isn't missed.
+    pub async fn add_network_policies(&self, snapshot: &mut Snapshot) {
+        self.all::<NetworkPolicy>(snapshot, |_| false).await;
+    }
+
+    pub async fn add_nodes(&self, snapshot: &mut Snapshot) {
+        if !snapshot.cache.is_listed(Node::KIND) {
+            self.all::<Node>(snapshot, |gap| !matches!(gap, Gap::Forbidden))
+                .await;
+        }
+    }
+
     /// Adds what the diagnosis of these pods can use. The diagnosis says itself when it misses
     /// something that is forbidden.
     pub async fn look_around(&self, snapshot: &mut Snapshot, pods: &[&Pod]) {
@@ -99,7 +124,7 @@ impl Lister<'_> {
                     || pod.unready_since().is_some()
             })
         {
-            self.all::<Node>(snapshot, is_unforeseen).await;
+            self.add_nodes(snapshot).await;
         }
         if unstarted().any(|pod| pod.claims().next().is_some()) {
             self.all::<Claim>(snapshot, is_unforeseen).await;
@@ -107,6 +132,7 @@ impl Lister<'_> {
             self.all::<Class>(snapshot, is_unforeseen).await;
         }
         if let Some(namespace) = self.namespace
+            && !snapshot.cache.has_every_pod
             && unstarted().any(|pod| pod.spec.node_name.is_none())
         {
             let others = format!(
@@ -174,17 +200,6 @@ impl Lister<'_> {
         resource: &str,
         namespace: Option<&str>,
         field_selector: Option<String>,
-        take: impl FnMut(K),
-    ) -> Result<(), Gap> {
-        let url = K::url_path(&(), namespace);
-        self.list_at(url, resource, field_selector, take).await
-    }
-
-    async fn list_at<K: DeserializeOwned>(
-        &self,
-        url: String,
-        resource: &str,
-        field_selector: Option<String>,
         mut take: impl FnMut(K),
     ) -> Result<(), Gap> {
         #[derive(Deserialize)]
@@ -193,7 +208,7 @@ impl Lister<'_> {
             items: Option<Vec<T>>,
         }
 
-        let url = Request::new(url);
+        let url = Request::new(K::url_path(&(), namespace));
         let mut params = ListParams {
             field_selector,
             ..ListParams::default()

@@ -6,6 +6,7 @@ pub mod errors;
 pub mod list;
 mod log_read;
 pub mod retry;
+pub mod revisions;
 pub mod snapshot;
 pub mod watch;
 

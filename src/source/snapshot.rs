@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::{
-    cache::{Cache, Interner, Kind},
-    model::Address,
+    cache::{Cache, Kind},
+    model::{REVISION_KINDS, Revision},
 };
 
 #[derive(Debug, Default)]
@@ -15,7 +15,6 @@ pub struct Snapshot {
     pub now: Timestamp,
     /// What could not be read at all.
     pub incomplete: Vec<String>,
-    addresses: Interner<Vec<Address>>,
 }
 
 impl Snapshot {
@@ -25,17 +24,12 @@ impl Snapshot {
 
     /// Takes from a whole object what its slim type skips.
     pub fn add_details(&mut self, kind: &str, object: &serde_json::Value) {
-        if kind == "Pod" {
-            let text = |key| object["metadata"][key].as_str().unwrap_or_default();
-            self.add_addresses(text("namespace"), text("name"), Address::all_of(object));
-        }
-    }
-
-    /// Takes the addresses in a pod's variables, which the slim `Pod` skips.
-    pub fn add_addresses(&mut self, namespace: &str, pod: &str, addresses: Vec<Address>) {
-        if !addresses.is_empty() {
-            let shared = self.addresses.share(addresses);
-            (self.cache.services.addresses).insert(namespace, pod, shared);
+        if let Some(revision) = REVISION_KINDS
+            .contains(&kind)
+            .then(|| Revision::of(kind, object))
+            .flatten()
+        {
+            self.cache.revisions.add(revision);
         }
     }
 

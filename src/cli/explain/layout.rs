@@ -5,8 +5,11 @@ use std::{
     io::{self, IsTerminal},
 };
 
-use super::text::{Depth, Page, all_is_well};
-use crate::{findings::causes::causes, query::Answer};
+use super::{
+    cause::causes,
+    text::{Depth, Page, all_is_well},
+};
+use crate::query::Answer;
 
 /// Taken for the screen's height where the output is not a terminal.
 const USUAL_ROWS: usize = 60;
@@ -34,7 +37,7 @@ impl Screen {
 }
 
 pub fn render(answer: &Answer, screen: &Screen) -> String {
-    let (causes, overview) = (causes(&answer.findings), &answer.overview);
+    let (causes, overview) = (causes(answer), &answer.overview);
     let block = |position: usize, depth| {
         let mut page = Page::new(screen.has_colour);
         page.cause(&causes[position], depth, overview);
@@ -110,9 +113,10 @@ fn depths(causes: usize, room: usize, height: impl Fn(usize, Depth) -> usize) ->
 mod tests {
     use super::*;
     use crate::{
-        api::{Finding, Reason, Workload},
+        api::{EvidenceLevel, Finding, Reason, Workload},
         cache::ObjectKey,
         findings::ObjectFindings,
+        query::Question,
     };
 
     /// So many unrelated faults.
@@ -136,6 +140,15 @@ mod tests {
                 .findings
                 .set(&ObjectKey::new("Pod", "shop", &name), pod);
         }
+        let question = Question {
+            namespace: None,
+            targets: Vec::new(),
+            pods: None,
+            evidence: EvidenceLevel::Reports,
+            selector: Default::default(),
+            policy: None,
+        };
+        answer.add_roots(&Default::default(), &question);
         answer
     }
 

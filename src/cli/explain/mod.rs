@@ -1,5 +1,6 @@
 //! `crashlens explain`: the operator's diagnosis on demand, from a cluster or a dump.
 
+mod cause;
 mod layout;
 mod text;
 
@@ -17,7 +18,7 @@ use super::{
     selector,
 };
 use crate::{
-    api::Selector,
+    api::{EvidenceLevel, Selector},
     query::{self, Answer, ObjectName, Question},
 };
 
@@ -63,7 +64,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let question = Question {
         // As in kubectl, -A outranks -n.
         namespace: args.namespace.clone().filter(|_| !args.all_namespaces),
-        target: ObjectName::parse(&args.target).map_err(Failure::Input)?,
+        targets: Vec::from_iter(ObjectName::parse(&args.target).map_err(Failure::Input)?),
+        pods: None,
+        evidence: EvidenceLevel::Reports,
         selector: args.selector.clone().unwrap_or_default(),
         policy: policy.transpose().map_err(Failure::Input)?,
     };
@@ -72,15 +75,17 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     } else {
         ask_dump(&args.filename, &question).map_err(Failure::Input)?
     };
-    args.output.print(&answer, |answer| {
-        layout::render(answer, &Screen::of_stdout())
-    })?;
+    args.output.print(&answer, render)?;
     let fails = args.exit_status && answer.has_trouble();
     Ok(if fails {
         ExitCode::from(EXIT_ON_FINDINGS)
     } else {
         ExitCode::SUCCESS
     })
+}
+
+pub fn render(answer: &Answer) -> String {
+    layout::render(answer, &Screen::of_stdout())
 }
 
 fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {

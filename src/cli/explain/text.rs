@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::{AnsiColor, Style};
-use jiff::SignedDuration;
 use textwrap::{Options, WordSplitter};
 
+use super::cause::Cause;
 use crate::{
     api::{Confidence, Reason, Symptom},
     cache::Name,
-    diagnose::pending::words::{abridge, count, list, list_of},
-    findings::causes::Cause,
+    diagnose::pending::words::{abridge, age, count, list, list_of},
     logs::Redactor,
     query::Overview,
 };
@@ -48,7 +47,22 @@ impl Page {
         }
         self.headline(cause, overview);
         self.paragraph("  ", &affected(cause, overview));
-        self.paragraph("  Cause:    ", &cause.finding.summary);
+        let incident = cause.incident;
+        self.paragraph("  Cause:    ", &incident.summary);
+        self.items("  Changed:  ", &incident.describe_change(overview.now));
+        if cause.has_dependants && !cause.is_inferred
+            || incident.affected.iter().any(|it| it.via.len() > 1)
+        {
+            self.paragraph("  Affects:  ", &incident.describe_affected(MAX_WORKLOADS));
+        }
+        let undo = incident.change.iter().flat_map(|it| &it.undo);
+        // Unwrapped, for copying.
+        let labels = std::iter::once("  Undo:     ").chain(std::iter::repeat("            "));
+        self.lines.extend(
+            labels
+                .zip(undo)
+                .map(|(label, line)| format!("{label}{line}")),
+        );
         if depth == Depth::Full {
             self.details(cause);
         }
@@ -93,7 +107,7 @@ impl Page {
     fn style(&self, cause: &Cause<'_>) -> Style {
         let colour = match cause.finding.symptom {
             _ if !self.has_colour => return Style::new(),
-            _ if cause.is_past() => AnsiColor::Yellow,
+            _ if cause.is_past => AnsiColor::Yellow,
             Some(Symptom::Waiting) => AnsiColor::Cyan,
             _ => AnsiColor::Red,
         };
@@ -105,12 +119,19 @@ impl Page {
         let Some(first) = cause.members.first() else {
             return;
         };
-        let workloads: BTreeSet<_> = cause.members.iter().map(|it| it.workload).collect();
-        let mut whom = format!("{}: {}", first.key.namespace, first.workload);
-        if workloads.len() > 1 {
-            whom += &format!(" and {} more", workloads.len() - 1);
+        let workloads: BTreeSet<_> = cause.members.iter().map(|it| &it.object.workload).collect();
+        let (root, others) = match cause.has_dependants {
+            true => (
+                cause.incident.root.to_string(),
+                cause.incident.affected.len(),
+            ),
+            false => (first.object.workload.to_string(), workloads.len() - 1),
+        };
+        let mut whom = format!("{}: {root}", first.key.namespace);
+        if others > 0 {
+            whom += &format!(" and {others} more");
         }
-        let reason = format!("{} ", plain(cause.finding.reason.as_str()));
+        let reason = format!("{} ", plain(cause.incident.reason.as_str()));
         let whom = abridge(&plain(&whom), WIDTH - REASON_WIDTH);
         let style = self.style(cause);
         self.lines
@@ -121,7 +142,11 @@ impl Page {
         let finding = cause.finding;
         let pods: BTreeSet<_> = cause.members.iter().map(|it| &it.key.name).collect();
         let pods = count(pods.len(), "pod");
-        let since = cause.members.iter().filter_map(|it| it.finding.since).min();
+        let since = cause
+            .members
+            .iter()
+            .filter_map(|it| it.finding().since)
+            .min();
         let age = since.map(|since| age(overview.now.duration_since(since)));
         let lasting = age
             .as_ref()
@@ -129,12 +154,13 @@ impl Page {
             .unwrap_or_default();
         let past = age.map(|age| format!(" {age} ago")).unwrap_or_default();
         let state = match finding.symptom.unwrap_or(Symptom::Crashed) {
+            _ if cause.has_dependants => plain(&cause.incident.describe_reach()),
             _ if finding.reason == Reason::ScheduleMissed => format!("runs missed{lasting}"),
             Symptom::Pending if !has_pods(cause) => format!("pods missing{lasting}"),
             Symptom::Crashed if !has_pods(cause) => format!("Job failed{past}"),
             Symptom::Disrupted if finding.recovered => format!("{pods} disrupted{past}, recovered"),
             _ if finding.recovered => format!("{pods} crashed{past}, recovered"),
-            _ if cause.is_past() => format!("{pods} crashed{past}, running again"),
+            _ if cause.is_past => format!("{pods} crashed{past}, running again"),
             Symptom::Disrupted => format!("{pods} disrupted{past}"),
             Symptom::CrashLoop => format!("{pods} in a crash loop"),
             Symptom::Restarting => format!("{pods} restarting often"),
@@ -149,23 +175,26 @@ impl Page {
             Symptom::Unreachable => format!("unreachable{lasting}"),
         };
         let style = self.style(cause);
-        let doubt = match finding.confidence {
+        let doubt = match cause.incident.confidence {
             Confidence::High => "",
             Confidence::Medium => " (medium confidence)",
             Confidence::Low => " (low confidence)",
         };
         self.lines.push(format!(
             "{style}{}{style:#}: {state}{doubt}",
-            plain(finding.reason.as_str())
+            plain(cause.incident.reason.as_str())
         ));
     }
 
     fn details(&mut self, cause: &Cause<'_>) {
         let finding = cause.finding;
-        self.items("  Evidence: ", &finding.evidence);
+        let sign = cause
+            .is_inferred
+            .then(|| format!("{}: {}", finding.reason, finding.summary));
+        self.items("  Evidence: ", sign.iter().chain(&finding.evidence));
         self.items(
             "  Advice:   ",
-            Some(&finding.advice).filter(|advice| !advice.is_empty()),
+            Some(&cause.incident.advice).filter(|advice| !advice.is_empty()),
         );
         self.items("  Runbook:  ", &finding.runbook);
     }
@@ -210,15 +239,17 @@ fn affected(cause: &Cause<'_>, overview: &Overview) -> String {
     let mut pods_by_workload = BTreeMap::<_, BTreeSet<_>>::new();
     for member in &cause.members {
         pods_by_workload
-            .entry(member.workload)
+            .entry((&member.key.namespace, &member.object.workload))
             .or_default()
             .insert(&member.key.name);
     }
+    let namespace = cause.members.first().map_or("", |it| &it.key.namespace);
     let has_pods = has_pods(cause);
     let is_alone = pods_by_workload.len() == 1;
     let workloads = pods_by_workload
         .iter()
-        .map(|(workload, pods)| match pods.first() {
+        .map(|((own, workload), pods)| match pods.first() {
+            _ if ***own != *namespace => format!("{workload} in {own}"),
             Some(pod) if has_pods && pods.len() == 1 && ***pod == *workload.name => {
                 workload.to_string()
             }
@@ -226,7 +257,6 @@ fn affected(cause: &Cause<'_>, overview: &Overview) -> String {
             _ if has_pods => format!("{workload} ({})", pods.len()),
             _ => workload.to_string(),
         });
-    let namespace = cause.members.first().map_or("", |it| &it.key.namespace);
     let mut text = format!("{namespace}: {}", list_of(MAX_WORKLOADS, workloads));
     text.extend(
         cause
@@ -239,7 +269,7 @@ fn affected(cause: &Cause<'_>, overview: &Overview) -> String {
     let claims: BTreeSet<_> = cause
         .members
         .iter()
-        .filter_map(|it| it.finding.claim.as_ref())
+        .filter_map(|it| it.finding().claim.as_ref())
         .collect();
     if let Some(first) = claims.first() {
         text += &format!(" -> claim {}", list(&claims));
@@ -264,14 +294,5 @@ pub fn all_is_well(overview: &Overview) -> String {
         (0, _) => format!("No pods to look at{place}."),
         (_, 0) => format!("Nothing is crashing or stuck among {seen}{place}."),
         _ => format!("No fault found among {seen}{place}; {pods_starting} still starting."),
-    }
-}
-
-fn age(age: SignedDuration) -> String {
-    match age.as_secs().max(0) {
-        seconds @ ..120 => format!("{seconds}s"),
-        seconds @ ..7200 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
     }
 }

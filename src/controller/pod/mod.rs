@@ -21,6 +21,7 @@ use state::PodState;
 use tokio::time::Instant;
 
 use super::{
+    changes::ChangeFinder,
     handover::Kept,
     log_reader::LogReader,
     queue::{Outcome, Queue, ReconcileKey},
@@ -30,8 +31,9 @@ use super::{
 use crate::{
     api::annotations::REASON,
     cache::{Cache, Kind, ObjectKey, TrackedPod},
+    diagnose::{self, PodView},
     findings::{FindingStore, ObjectFindings, counting::Count},
-    model::{Claim, LogGap, Pod, after, earliest},
+    model::{Claim, LogGap, Pod, after, earliest, workload::Origin},
     policy::Policy,
     sinks::{self, Failed, Write, Writer, Written, metrics::Metrics},
 };
@@ -77,6 +79,7 @@ pub struct PodReconciler<'a> {
     pub metrics: &'a Metrics,
     pub readiness: &'a Readiness,
     pub queue: &'a Queue,
+    pub changes: &'a ChangeFinder<'a>,
 }
 
 impl PodReconciler<'_> {
@@ -114,6 +117,7 @@ impl PodReconciler<'_> {
             }
         }
 
+        self.find_changes(key, &tracked, &mut state, &policy).await;
         let was_refused = state.annotations.is_refused();
         let plan = self.plan(key, &tracked, &mut state, &policy);
         let is_well = plan.findings.findings.is_empty();
@@ -217,6 +221,34 @@ impl PodReconciler<'_> {
         Some(due.len())
     }
 
+    /// Comes before the plan, so that the first annotation has the change.
+    async fn find_changes(
+        &self,
+        key: &ObjectKey,
+        tracked: &TrackedPod,
+        state: &mut PodState,
+        policy: &Policy,
+    ) {
+        let pod = &*tracked.pod;
+        if tracked.is_gone || pod.is_terminating() || pod.metadata.owner_references.is_none() {
+            return;
+        }
+        let (workload, findings) = {
+            let (cache, store) = (self.cache.read(), self.findings.read());
+            let previous = state.inherited.as_deref().unwrap_or(store.of(key));
+            let view = PodView::of(&cache, pod, previous, &state.history);
+            let diagnosis = diagnose::diagnose(&view, policy, Timestamp::now());
+            (
+                cache.workload(&key.namespace, &Origin::of(pod)),
+                diagnosis.findings,
+            )
+        };
+        let place = (&key.namespace, &workload);
+        self.changes
+            .update(&mut state.regressions, place, Some(pod), &findings)
+            .await;
+    }
+
     fn plan(
         &self,
         key: &ObjectKey,
@@ -230,6 +262,7 @@ impl PodReconciler<'_> {
             cache: &self.cache.read(),
             tracked,
             previous: findings.of(key),
+            attributions: findings.attributions(key),
             policy,
             reports: keeps_reports.then_some(&reports),
         };
@@ -296,5 +329,6 @@ impl PodReconciler<'_> {
             self.queue.push(ReconcileKey::Object(claim));
         }
         self.queue.push_policy_status(&key.namespace);
+        self.queue.push_incidents();
     }
 }

@@ -10,8 +10,9 @@ use crate::{
     controller::reports::PendingReports,
     diagnose::{self, PodView, crash},
     findings::{
-        ObjectFindings,
+        Attribution, ObjectFindings,
         counting::{Count, CountInputs, Crash, CrashCounter, ObservedCrash, Outlook},
+        is_about_a_dependency,
     },
     model::{Pod, Role, Termination, after, earliest, workload::Origin},
     policy::Policy,
@@ -23,6 +24,7 @@ pub struct PodInputs<'a> {
     pub tracked: &'a TrackedPod,
     /// Its findings in the store.
     pub previous: &'a [Finding],
+    pub attributions: &'a [Attribution],
     pub policy: &'a Policy,
     /// `None` where reports can't be kept.
     pub reports: Option<&'a PendingReports>,
@@ -53,9 +55,13 @@ pub fn plan(state: &mut PodState, inputs: &PodInputs<'_>, now: Timestamp) -> Pod
     previous.retain(|finding| policy.can_give(&finding.reason));
 
     let view = PodView::of(cache, pod, &previous, &state.history);
-    let diagnosis = diagnose::diagnose(&view, policy, now);
+    let mut diagnosis = diagnose::diagnose(&view, policy, now);
+    state.regressions.add_to(&mut diagnosis.findings);
     let mut crashes = observe_crashes(&view, &diagnosis.findings, &state.counter, inputs, now);
     for observed in &mut crashes {
+        let container = observed.container.as_deref().unwrap_or_default();
+        observed.crash.previous_image = state.regressions.previous_image(container);
+        Attribution::add_all(inputs.attributions, observed.finding.as_mut_slice());
         policy.mark_ignored(observed.finding.as_mut_slice(), now);
     }
     state.counter.forget_lost_reports(&cache.reports, |report| {
@@ -94,9 +100,12 @@ pub fn plan(state: &mut PodState, inputs: &PodInputs<'_>, now: Timestamp) -> Pod
     // A pod on its way out keeps what it shows; a write would only add to a rollout's load.
     let is_left_alone = is_going && findings.is_empty();
     state.events.owes_recovered &= !is_left_alone && policy.writes.events;
-    let (writes, next_write) = match is_left_alone {
+    // The next correlation wakes it.
+    let mut shown = findings.clone();
+    let awaits_root = !Attribution::add_all(inputs.attributions, &mut shown);
+    let (writes, next_write) = match is_left_alone || awaits_root {
         true => (Vec::new(), None),
-        false => plan_writes(state, pod, &findings, policy, now),
+        false => plan_writes(state, pod, &shown, policy, now),
     };
     // A log that came due since the reads.
     let unread = Some(after(now, SignedDuration::from_secs(5)))
@@ -183,10 +192,7 @@ fn observe_crashes(
             container: Some(name.to_owned()),
             instance: termination.instance(),
             finding: findings.iter().find(is_shown).cloned().or_else(unshown),
-            crash: Crash {
-                previous_image: cache.images.before(alive, name, image, at),
-                ..crash_of(alive, image, termination.number, at)
-            },
+            crash: crash_of(alive, image, termination.number, at),
             excerpt: log
                 .map(|it| it.classification.excerpt.clone())
                 .unwrap_or_default(),
@@ -218,17 +224,20 @@ fn plan_writes(
     now: Timestamp,
 ) -> (Vec<Write>, Option<Timestamp>) {
     let disclosed = Disclosed::of(findings, policy);
-    let patch = state.annotations.plan(pod, &disclosed, policy);
+    let patch = state.annotations.plan(pod, &disclosed, policy, now);
+    let root_expires = state.annotations.keeps_root_until.filter(|it| now < *it);
     let mut writes = Vec::from_iter(patch.map(|it| Write::Annotations(it.into())));
     if !policy.writes.events {
-        return (writes, None);
+        return (writes, root_expires);
     }
     let occurrence = |finding: &Finding| {
         let container = finding.container.as_deref();
         let crashed = (pod.terminations())
             .find(|it| Some(it.name()) == container && finding.is_about_an_ending())
             .and_then(|it| it.time());
-        let may_change = crash::may_give_way(finding) && state.counter.is_settling(container);
+        let may_get_a_root = is_about_a_dependency(finding) && finding.caused_by.is_none();
+        let may_change = (crash::may_give_way(finding) || may_get_a_root)
+            && state.counter.is_settling(container);
         let at = crashed.or(finding.since).unwrap_or_default();
         (!may_change).then(|| (reference(pod, container), at))
     };
@@ -242,7 +251,7 @@ fn plan_writes(
     }
     state.events.owes_recovered &= phase != "Failed";
     writes.extend(events.into_iter().map(|event| Write::Event(event.into())));
-    (writes, next)
+    (writes, earliest([next, root_expires]))
 }
 
 fn reference(pod: &Pod, container: Option<&str>) -> ObjectReference {

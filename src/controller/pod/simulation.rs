@@ -156,6 +156,7 @@ impl World {
             cache,
             tracked: &tracked,
             previous: findings.of(key),
+            attributions: &[],
             policy: &policy,
             reports: Some(pending),
         };

@@ -8,7 +8,10 @@ use super::{live_logs::SharedLog, log_reads::LogReads};
 use crate::{
     api::{Finding, Workload},
     cache::TrackedPod,
-    controller::handover::{self, Kept},
+    controller::{
+        changes::Regressions,
+        handover::{self, Kept},
+    },
     diagnose::{crash::History, stored},
     findings::counting::CrashCounter,
     model::{Pod, RestartBaseline},
@@ -23,6 +26,7 @@ pub struct PodState {
     /// Kept because a Job can be deleted before its pod.
     pub workload: Option<Workload>,
     pub history: History,
+    pub regressions: Regressions,
     pub log_reads: LogReads,
     pub shared_logs: Vec<Arc<SharedLog>>,
     pub counter: CrashCounter,

@@ -1,8 +1,8 @@
 //! Kills for memory, of the container or of one of its processes.
 
-use super::{cause::status_line, finding};
+use super::{cause::status_line, finding, memory_advice};
 use crate::{
-    api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason},
+    api::{Confidence, Finding, MAX_EVIDENCE_BYTES, Reason, Target},
     model::{Resources, Termination, amount},
     policy::Policy,
 };
@@ -41,10 +41,18 @@ pub fn out_of_memory(termination: &Termination<'_>, policy: &Policy) -> Finding 
             let summary = format!("Killed for memory with no limit set: {node} ran out of memory");
             Finding {
                 advice: NO_LIMIT.to_owned(),
+                target: (pod.spec.node_name.as_ref()).map(|it| Target::new("Node", it)),
                 ..finding(Reason::OOMKilled, summary, &["no limit"])
             }
         }
     };
+    if let Some((limit, _)) = own.or(shared) {
+        let sentences = memory_advice::sentences(termination, limit);
+        if !sentences.is_empty() {
+            finding.advice = sentences.join(" ")
+                + " Raise resources.limits.memory, or make the program use less.";
+        }
+    }
     finding.evidence.push(status_line(termination));
     if let Some((_, Some(asked))) = own.or(shared) {
         let line = format!("the resize to a memory limit of {asked} has not taken effect");

@@ -6,6 +6,7 @@ mod history;
 mod kubelet_kill;
 mod log;
 mod memory;
+mod memory_advice;
 mod platform;
 mod pod_ending;
 mod reboot;

@@ -2,7 +2,7 @@
 
 use super::finding;
 use crate::{
-    api::{Finding, MAX_EVIDENCE_BYTES, Reason, Symptom},
+    api::{Finding, MAX_EVIDENCE_BYTES, Reason, Symptom, Target},
     diagnose::PodView,
     policy::Policy,
 };
@@ -101,9 +101,12 @@ fn evicted(message: &str, node: &str) -> Finding {
             format!("the kubelet of {node} had to reclaim resources"),
         )
     };
-    finding(
-        Reason::Evicted,
-        format!("Evicted because {why}"),
-        &[resource],
-    )
+    Finding {
+        target: why.starts_with(node).then(|| Target::new("Node", node)),
+        ..finding(
+            Reason::Evicted,
+            format!("Evicted because {why}"),
+            &[resource],
+        )
+    }
 }

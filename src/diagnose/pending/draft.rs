@@ -72,6 +72,11 @@ impl Draft {
         self
     }
 
+    pub fn depending_on(mut self, endpoint: Option<&str>) -> Self {
+        self.0.depends_on = endpoint.map(Box::from);
+        self
+    }
+
     pub fn on_claim(mut self, claim: &str) -> Self {
         self.0.claim = Some(claim.to_owned());
         self

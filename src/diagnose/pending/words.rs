@@ -1,5 +1,7 @@
 //! Reading other components' messages, and wording ours.
 
+use jiff::SignedDuration;
+
 use crate::{api::Reason, logs, model::PlacedPod, policy::Policy};
 
 const MAX_LISTED: usize = 3;
@@ -160,5 +162,15 @@ pub fn pods<'a>(placed_pods: impl IntoIterator<Item = &'a PlacedPod>, namespace:
         (true, _) => counted,
         (false, true) => named,
         (false, false) => format!("{named}, and {counted}"),
+    }
+}
+
+/// "45s", "6m", "3h".
+pub fn age(age: SignedDuration) -> String {
+    match age.as_secs().max(0) {
+        seconds @ ..120 => format!("{seconds}s"),
+        seconds @ ..7200 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
     }
 }

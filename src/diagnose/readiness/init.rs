@@ -82,6 +82,10 @@ impl ReadinessCheck<'_> {
                     .guarded(PLAIN.to_owned())
             }
         };
-        draft.quote_all(wait.map(|it| &it.line)).finish(self.policy)
+        let mut finding = draft.quote_all(wait.map(|it| &it.line)).finish(self.policy);
+        if finding.reason == Reason::InitContainerStuck {
+            finding.target = wait.and_then(|it| it.endpoint.clone());
+        }
+        finding
     }
 }

@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use super::ReadinessCheck;
 use crate::{
     api::{Confidence, Reason, Symptom},
-    diagnose::pending::{Draft, words::list},
+    diagnose::{
+        guides::NODE_ADVICE,
+        pending::{Draft, words::list},
+    },
     model::{NodeFacts, USUAL_BUDGET, after},
 };
-
-const NODE_ADVICE: &str = "Check the machine and its kubelet. Kubernetes replaces a workload's pods once their toleration runs out, but a StatefulSet's only when the Node is deleted or tainted out-of-service.";
 
 /// The Ready condition's reason, from the kubelet's status/generate.go.
 const GATES_CLOSED: &str = "ReadinessGatesNotReady";

@@ -1,9 +1,12 @@
 //! What the addresses in pods' variables lead to. Only someone who asks is told: a variable may be
-//! unused, and the operator reads none.
+//! unused.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{are_namesakes, is_typo};
+use super::{
+    dns,
+    names::{are_namesakes, is_typo},
+};
 use crate::{
     api::{Confidence, Finding, Labels, Reason, Symptom, Workload},
     cache::{Cache, Kind, Name, ServiceRecord},
@@ -73,24 +76,16 @@ struct Client<'a> {
 impl<'a> Client<'a> {
     /// The namespace and the name that the cluster's DNS would look for.
     fn resolve(&self, host: &'a str) -> Option<(&'a str, &'a str)> {
-        let services = &self.cache.services.records;
-        let parts = Vec::from_iter(host.trim_end_matches('.').split('.'));
-        match parts[..] {
-            [name] if !host.ends_with('.') && name != "localhost" => Some((self.namespace, name)),
-            // One pod of a headless Service.
-            [_, service] if services.get(self.namespace, service).is_some() => None,
-            [name, namespace] if !host.ends_with('.') => Some((namespace, name)),
-            [name, namespace, "svc"] | [name, namespace, "svc", "cluster", "local"] => {
-                Some((namespace, name))
-            }
-            _ => None,
-        }
+        let name = dns::look_up(self.cache, self.namespace, host)?;
+        name.pod.is_none().then_some((name.namespace, name.service))
     }
 
     fn follow(&self, address: &'a Address) -> Option<DeadEnd<'a>> {
         let (namespace, name) = self.resolve(&address.host)?;
         let variable = logs::allowed(&address.variable, &[]);
-        let endpoint = logs::allowed(&format!("{}:{}", address.host, address.port), &[]);
+        let port = address.port?.to_string();
+        let whole = format!("{}:{port}", address.host);
+        let endpoint = logs::allowed(&whole, &[]);
         let dead_end = |name, draft| DeadEnd {
             namespace: self.namespace,
             client: self.workload.clone(),
@@ -101,10 +96,11 @@ impl<'a> Client<'a> {
             draft,
         };
         let blame = |reason, name, why: String| {
-            let traits = [&*address.host, &address.port.to_string()];
+            let traits = [&*address.host, &port];
             let draft = Draft::new(reason, format!("{variable} holds {endpoint}, {why}"), &traits)
                 .guarded(format!("A variable holds an address, {why}"))
                 .about("Variable", &variable)
+                .depending_on(Some(&whole))
                 .advise("Correct the variable, or the Service. If the program doesn't use the variable, remove it.")
                 .at_most(Confidence::Medium);
             dead_end(name, draft)
@@ -162,11 +158,14 @@ impl<'a> Client<'a> {
 
 fn accepts(service: &ServiceRecord, address: &Address) -> bool {
     let ports = &service.facts.ports;
-    ports.is_empty() || ports.iter().any(|it| it.number == i32::from(address.port))
+    ports.is_empty()
+        || ports
+            .iter()
+            .any(|it| Some(it.number) == address.port.map(i32::from))
 }
 
 /// The Service's workload and its pods' labels, if someone has scaled it to zero.
-fn parked<'a>(
+pub fn parked<'a>(
     cache: &'a Cache,
     namespace: &'a str,
     service: &'a ServiceRecord,

@@ -1,11 +1,14 @@
 //! A Service that leads to no working pod, by its own fault.
 
 pub mod clients;
-mod names;
+pub mod dns;
+pub mod names;
 mod ports;
 mod selector;
 #[cfg(test)]
 mod tests;
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -18,6 +21,7 @@ use crate::{
     api::{Finding, Labels, Symptom, Workload},
     cache::{Cache, Name, ObjectKey, PodGroup, ServiceRecord},
     model::{ServiceFacts, after},
+    policy::Policy,
 };
 
 pub static CHECK: Check = Check {
@@ -49,6 +53,13 @@ struct Fault {
 }
 
 impl<'a> ServiceView<'a> {
+    fn fault(&self) -> Option<Fault> {
+        match self.record.selects_nothing() {
+            true => selector::mismatch(self),
+            false => ports::mismatch(self),
+        }
+    }
+
     fn workload(&self, pods: &PodGroup) -> Workload {
         self.cache.workload(self.namespace, &pods.origin)
     }
@@ -61,6 +72,24 @@ impl<'a> ServiceView<'a> {
     }
 }
 
+/// What is wrong with it now. A client's failure is proof enough, so there is no wait.
+pub fn fault(
+    cache: &Cache,
+    service: &Name,
+    policy_for: &dyn Fn(&str, &Labels) -> Arc<Policy>,
+) -> Option<Finding> {
+    let (namespace, name) = (&*service.namespace, &*service.name);
+    let record = cache.services.records.get(namespace, name)?;
+    let Fault { draft, labels, .. } = ServiceView {
+        cache,
+        namespace,
+        name,
+        record,
+    }
+    .fault()?;
+    Some(draft.finish(&policy_for(namespace, &labels)))
+}
+
 fn diagnose(inputs: &CheckInputs<'_>, key: &ObjectKey) -> Option<Checked> {
     let (cache, namespace, name) = (inputs.cache, &*key.namespace, &*key.name);
     let record = cache.services.records.get(namespace, name)?;
@@ -70,10 +99,7 @@ fn diagnose(inputs: &CheckInputs<'_>, key: &ObjectKey) -> Option<Checked> {
         name,
         record,
     };
-    let fault = match record.selects_nothing() {
-        true => selector::mismatch(&view),
-        false => ports::mismatch(&view),
-    };
+    let fault = view.fault();
     let labels = fault.as_ref().map(|fault| &fault.labels);
     let labels = labels.unwrap_or(&record.facts.selector).clone();
     let policy = (inputs.policy_for)(namespace, &labels);

@@ -111,7 +111,11 @@ pub(super) fn describe(message: &str, namespace: &str, cache: &Cache, policy: &P
     };
     let summary = format!("Its {what} can't be created: {why}");
     let draft = Draft::new(Reason::PodCreationRejected, summary, &[kind, &name]);
-    let draft = draft.advise(advice).quote(message);
+    // The API server calls a webhook's Service as https://NAME.NAMESPACE.svc:PORT.
+    let url = (message.split_once("failed calling")).and_then(|it| between(it.1, "https://", "\""));
+    let service = url.and_then(|it| it.split(['/', '?']).next());
+    let service = service.filter(|it| it.contains(".svc:") && !message.contains("x509"));
+    let draft = draft.advise(advice).quote(message).depending_on(service);
     match name.is_empty() {
         true => draft,
         false => draft.about(kind, &name),

@@ -479,7 +479,7 @@ fn a_healthy_controller_keeps_no_detail_and_wakes_nothing() {
         assert_eq!(world.take(&object, false), []);
     }
     assert!(world.cache.controllers().all(|it| it.1.detail.is_none()));
-    assert!(size_of::<ControllerRecord>() <= 88);
+    assert!(size_of::<ControllerRecord>() <= 96);
 }
 
 #[test]

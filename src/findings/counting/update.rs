@@ -81,6 +81,11 @@ impl ReportUpdate {
                             summary_without_log: None,
                             is_ignored: false,
                             runs_again: false,
+                            // A report's own policy can't speak for another workload's log.
+                            caused_by: (finding.caused_by.clone())
+                                .map(|it| Box::new(it.without_log())),
+                            // The revision that worked may be gone by now.
+                            change: finding.change.clone().or(report.finding.change.take()),
                             ..finding.clone()
                         };
                         report.excerpt.clone_from(excerpt);

@@ -2,6 +2,7 @@
 
 mod crashes;
 mod health;
+mod roots;
 #[cfg(test)]
 mod tests;
 mod workloads;

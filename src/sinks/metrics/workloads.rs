@@ -11,7 +11,10 @@ use prometheus::{
     proto::{Counter, Gauge, LabelPair, Metric, MetricFamily, MetricType},
 };
 
-use super::crashes::{CrashTotals, MAX_LABEL_SETS, OTHER, SeriesLabels};
+use super::{
+    crashes::{CrashTotals, MAX_LABEL_SETS, OTHER, SeriesLabels},
+    roots,
+};
 use crate::{
     api::{Finding, Reason, Symptom},
     cache::Kind,
@@ -34,6 +37,7 @@ enum Family {
     NotCreated,
     JobsFailed,
     Services,
+    CausedBy,
 }
 
 #[rustfmt::skip]
@@ -51,6 +55,7 @@ const FAMILIES: &[(Family, &str, &str)] = &[
     (Family::NotCreated, "crashlens_pods_not_created", "Pods that a workload wants and that don't get created."),
     (Family::JobsFailed, "crashlens_jobs_failed", "Jobs that have failed, and that no later run has made up for."),
     (Family::Services, "crashlens_service_unreachable", "1 while a Service leads to no working pod, by its own fault."),
+    (Family::CausedBy, roots::NAME, "1 while all of the workload's trouble has its root elsewhere."),
 ];
 
 pub struct WorkloadCollector {
@@ -92,6 +97,11 @@ impl Collector for WorkloadCollector {
                 let metric = series.metric(namespace, value);
                 metrics.entry(series.family).or_default().push(metric);
             }
+            for labels in roots::series(namespace, &findings) {
+                let metric =
+                    Family::CausedBy.metric(labels.iter().map(|(name, it)| (*name, &**it)), 1.0);
+                metrics.entry(Family::CausedBy).or_default().push(metric);
+            }
         }
         let families = FAMILIES.iter().filter_map(|(family, name, help)| {
             let mut filled = MetricFamily::default();
@@ -109,6 +119,29 @@ impl Collector for WorkloadCollector {
 }
 
 impl Family {
+    fn metric<'a>(
+        self,
+        labels: impl Iterator<Item = (&'a str, &'a str)> + Clone,
+        value: f64,
+    ) -> Metric {
+        let mut pairs = Vec::with_capacity(labels.clone().count());
+        for (name, value) in labels {
+            let mut pair = LabelPair::default();
+            pair.set_name(name.to_owned());
+            pair.set_value(value.to_owned());
+            pairs.push(pair);
+        }
+        let mut metric = Metric::from_label(pairs);
+        let (mut counter, mut gauge) = (Counter::default(), Gauge::default());
+        counter.set_value(value);
+        gauge.set_value(value);
+        match self.is_counter() {
+            true => metric.set_counter(counter),
+            false => metric.set_gauge(gauge),
+        }
+        metric
+    }
+
     fn is_counter(self) -> bool {
         matches!(self, Self::Crashes | Self::Disruptions)
     }
@@ -150,25 +183,10 @@ impl Series {
             ("workload", is_workloads.then_some(&*workload.name)),
             ("workload_kind", is_workloads.then_some(&*workload.kind)),
         ];
-        let mut pairs = Vec::with_capacity(labels.iter().filter(|it| it.1.is_some()).count());
-        for (name, value) in labels
+        let labels = labels
             .into_iter()
-            .filter_map(|(name, it)| Some((name, it?)))
-        {
-            let mut pair = LabelPair::default();
-            pair.set_name(name.to_owned());
-            pair.set_value(value.to_owned());
-            pairs.push(pair);
-        }
-        let mut metric = Metric::from_label(pairs);
-        let (mut counter, mut gauge) = (Counter::default(), Gauge::default());
-        counter.set_value(value);
-        gauge.set_value(value);
-        match self.family.is_counter() {
-            true => metric.set_counter(counter),
-            false => metric.set_gauge(gauge),
-        }
-        metric
+            .filter_map(|(name, it)| Some((name, it?)));
+        self.family.metric(labels, value)
     }
 }
 
