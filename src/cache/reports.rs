@@ -86,6 +86,7 @@ impl Status {
             jobs: earlier.chain(latest.or(own)).map(str::to_owned).collect(),
             finding: Finding {
                 summary_without_log: books.summary_without_log.clone(),
+                caused_by: None,
                 ..self.finding.take()?
             },
         }))
