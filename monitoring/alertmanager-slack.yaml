@@ -6,7 +6,7 @@ route:
     - receiver: crashlens-slack
       matchers: ['alertname =~ "Crashlens.+"']
       # An OOM kill and the crash loop that it causes share a message, as do a namespace's claims.
-      group_by: [namespace, workload_kind, workload]
+      group_by: [namespace, workload_kind, workload, cause]
 
 receivers:
   - name: default
@@ -25,7 +25,7 @@ receivers:
           {{ if eq .Status "resolved" -}}
           ~{{ .Annotations.summary }}~
           {{ else -}}
-          *{{ .Annotations.summary }}* (<{{ .Annotations.runbook_url }}|what to do>)
+          *{{ .Annotations.summary }}*{{ with .Annotations.runbook_url }} (<{{ . }}|what to do>){{ end }}
           {{ .Annotations.description }}
           {{ end -}}
           {{ end }}

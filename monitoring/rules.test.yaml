@@ -30,7 +30,6 @@ tests:
               reason: DiskFull
               summary: "Deployment shop/api is in a crash loop: DiskFull in container app"
               description: &explain "For the evidence and advice: kubectl crashlens explain -n shop"
-              runbook_url: "docs/reasons.md#diskfull"
       - alertname: CrashlensCrashLoop
         eval_time: 25m
         exp_alerts:
@@ -39,7 +38,6 @@ tests:
               reason: BadState
               summary: "Deployment shop/api is in a crash loop: BadState in container app"
               description: *explain
-              runbook_url: "docs/reasons.md#badstate"
       - {alertname: CrashlensCrashLoop, eval_time: 35m}
     promql_expr_test:
       # The only alert about the workload, firing at each of the 25 evaluations.
@@ -81,7 +79,6 @@ tests:
               reason: DataRace
               summary: "Deployment shop/api restarts often: DataRace in container app"
               description: *explain
-              runbook_url: "docs/reasons.md#datarace"
       - {alertname: CrashlensCrashLoop, eval_time: 10m}
 
   - name: the first OOM kill fires at once, and for an hour although the next leader never saw it
@@ -103,7 +100,6 @@ tests:
               reason: OOMKilled
               summary: "Deployment shop/api ran out of memory: OOMKilled in container app"
               description: "Last at 1970-01-01 00:09:50 +0000 UTC. For the limit and advice: kubectl crashlens explain -n shop"
-              runbook_url: "docs/reasons.md#oomkilled"
       - {alertname: CrashlensOOMKilled, eval_time: 69m, exp_alerts: *killed}
       - {alertname: CrashlensOOMKilled, eval_time: 70m}
 
@@ -130,7 +126,6 @@ tests:
               reason: ProvisioningFailed
               summary: "Deployment shop/api has 54 stuck Pending: ProvisioningFailed"
               description: *explain
-              runbook_url: "docs/reasons.md#provisioningfailed"
       - alertname: CrashlensStuckClaim
         eval_time: 10m
         exp_alerts:
@@ -139,7 +134,6 @@ tests:
               reason: ProvisioningFailed
               summary: "Claim shop/data is stuck: ProvisioningFailed"
               description: "For its Events: kubectl describe pvc -n shop data"
-              runbook_url: "docs/reasons.md#provisioningfailed"
       - {alertname: CrashlensStuckPending, eval_time: 25m}
       - {alertname: CrashlensStuckClaim, eval_time: 25m}
 
@@ -193,7 +187,6 @@ tests:
             exp_annotations:
               summary: No crashlens replica is leading, or Prometheus can't scrape it
               description: Crashing and stuck pods raise no crashlens alert meanwhile.
-              runbook_url: "docs/metrics.md#crashlensdown"
       - {alertname: CrashlensDown, eval_time: 17m, exp_alerts: *down}
 
   - name: the operator has lost permissions
@@ -214,7 +207,6 @@ tests:
             exp_annotations:
               summary: crashlens can't watch pods
               description: Its findings are stale or incomplete. Its log says what is missing.
-              runbook_url: "docs/metrics.md#crashlensblind"
       - alertname: CrashlensCannotReadLogs
         eval_time: 21m
         exp_alerts:
@@ -222,7 +214,6 @@ tests:
             exp_annotations:
               summary: crashlens can't read the logs of crashed containers
               description: Causes that only a log shows are reported as Unknown.
-              runbook_url: "docs/metrics.md#crashlenscannotreadlogs"
 
   - name: writes keep failing, or the confinement refuses them
     interval: 1m
@@ -242,12 +233,10 @@ tests:
             exp_annotations:
               summary: crashlens can't write crashreports.crashlens.dev
               description: Some of its findings are missing or stale there. Its log says why.
-              runbook_url: "docs/metrics.md#crashlenscannotwrite"
           - exp_labels: {severity: warning, job: crashlens, operation: pods}
             exp_annotations:
               summary: crashlens can't write pods
               description: Some of its findings are missing or stale there. Its log says why.
-              runbook_url: "docs/metrics.md#crashlenscannotwrite"
       - {alertname: CrashlensCannotWrite, eval_time: 27m}
 
   - name: writes that fail for a few minutes raise nothing
@@ -315,7 +304,6 @@ tests:
               reason: AuthFailed
               summary: "Deployment shop/api has 2 not Ready: AuthFailed"
               description: *explain
-              runbook_url: "docs/reasons.md#authfailed"
       - {alertname: CrashlensNotReady, eval_time: 25m}
       - {alertname: CrashlensPodsNotCreated, eval_time: 9m}
       - alertname: CrashlensPodsNotCreated
@@ -326,7 +314,6 @@ tests:
               reason: PodCreationRejected
               summary: "Deployment shop/api lacks 2 of its pods: PodCreationRejected"
               description: *explain
-              runbook_url: "docs/reasons.md#podcreationrejected"
       - {alertname: CrashlensPodsNotCreated, eval_time: 25m}
       - {alertname: CrashlensJobFailed, eval_time: 9m}
       - alertname: CrashlensJobFailed
@@ -337,7 +324,6 @@ tests:
               reason: DeadlineExceeded
               summary: "Deployment shop/api has failed: DeadlineExceeded"
               description: *explain
-              runbook_url: "docs/reasons.md#deadlineexceeded"
       - {alertname: CrashlensJobFailed, eval_time: 25m}
       - {alertname: CrashlensStuckTerminating, eval_time: 9m}
       - alertname: CrashlensStuckTerminating
@@ -348,7 +334,6 @@ tests:
               reason: FinalizerPending
               summary: "Deployment shop/api has 2 stuck Terminating: FinalizerPending"
               description: *explain
-              runbook_url: "docs/reasons.md#finalizerpending"
       - {alertname: CrashlensStuckTerminating, eval_time: 25m}
       - {alertname: CrashlensServiceUnreachable, eval_time: 9m}
       - alertname: CrashlensServiceUnreachable
@@ -359,5 +344,108 @@ tests:
               reason: ServiceSelectorMismatch
               summary: "Service shop/api leads to no working pod: ServiceSelectorMismatch"
               description: *explain
-              runbook_url: "docs/reasons.md#serviceselectormismatch"
       - {alertname: CrashlensServiceUnreachable, eval_time: 25m}
+
+  - name: a root holds back its dependants, even those that loop first, until they outlast it
+    interval: 1m
+    input_series:
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="StatefulSet", workload="db", container="app", symptom="CrashLoop", reason="DiskFull"}
+        values: _x2 1x18 stale
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="StatefulSet", workload="db", container="app", reason="DiskFull"}
+        values: _x2 120+60x18
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="orders", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x60
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="orders", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="orders", cause_kind="StatefulSet", cause="db", reason="DiskFull"}
+        values: 1x60
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="billing", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x20 stale
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="billing", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="billing", cause_kind="StatefulSet", cause="db", reason="DiskFull"}
+        values: 1x20 stale
+    promql_expr_test:
+      - expr: group by (alertname, workload, cause) (max_over_time(ALERTS{alertstate="firing", alertname!="CrashlensDown"}[24m]))
+        eval_time: 24m
+        exp_samples:
+          - {labels: '{alertname="CrashlensCrashLoop", workload="db"}', value: 1}
+      - expr: group by (alertname, workload, cause) (max_over_time(ALERTS{alertstate="firing", alertname!="CrashlensDown"}[35m]))
+        eval_time: 35m
+        exp_samples:
+          - {labels: '{alertname="CrashlensCrashLoop", workload="db"}', value: 1}
+          - {labels: '{alertname="CrashlensCrashLoop", workload="orders"}', value: 1}
+
+  - name: a root that is ignored, only informs, or is in another namespace holds nothing back
+    interval: 1m
+    input_series:
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="db", container="app", symptom="CrashLoop", reason="DiskFull", ignored="true"}
+        values: 1x20
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="orders", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x20
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="orders", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="orders", cause_kind="Deployment", cause="db", reason="DiskFull"}
+        values: 1x20
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="cache", container="app", symptom="Restarting", reason="DiskFull"}
+        values: 1x20
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="web", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x20
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="web", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="web", cause_kind="Deployment", cause="cache", reason="DiskFull"}
+        values: 1x20
+      - series: crashlens_containers_restarting{namespace="data", workload_kind="Deployment", workload="queue", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x20
+      - series: crashlens_last_crash_timestamp_seconds{namespace="data", workload_kind="Deployment", workload="queue", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="mailer", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x20
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="mailer", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="mailer", cause_kind="Service", cause="queue.data", reason="Unknown"}
+        values: 1x20
+    promql_expr_test:
+      - expr: group by (alertname, workload, cause) (max_over_time(ALERTS{alertstate="firing", alertname!="CrashlensDown"}[8m]))
+        eval_time: 8m
+        exp_samples:
+          - {labels: '{alertname="CrashlensCrashLoop", workload="orders"}', value: 1}
+          - {labels: '{alertname="CrashlensCrashLoop", workload="web"}', value: 1}
+          - {labels: '{alertname="CrashlensCrashLoop", workload="queue"}', value: 1}
+          - {labels: '{alertname="CrashlensCrashLoop", workload="mailer"}', value: 1}
+          - {labels: '{alertname="CrashlensFrequentRestarts", workload="cache"}', value: 1}
+
+  - name: a node and a shared object alert once, and an old eviction not at all
+    interval: 1m
+    input_series:
+      - series: crashlens_pods_not_ready{namespace="shop", workload_kind="Deployment", workload="orders", reason="NodeLost"}
+        values: 1x30
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="orders", cause_kind="Node", cause="n1", reason="NodeNotReady"}
+        values: 1x30
+      - series: crashlens_pods_not_ready{namespace="mall", workload_kind="Deployment", workload="web", reason="NodeLost"}
+        values: 1x30
+      - series: crashlens_workload_caused_by{namespace="mall", workload_kind="Deployment", workload="web", cause_kind="Node", cause="n1", reason="NodeNotReady"}
+        values: 1x30
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="evicted", cause_kind="Node", cause="n2", reason="NodePressure"}
+        values: 1x30
+      - series: crashlens_pods_stuck_pending{namespace="shop", workload_kind="Deployment", workload="billing", reason="MissingConfigSource"}
+        values: 1x30
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="billing", cause_kind="Secret", cause="db", reason="MissingConfigSource"}
+        values: 1x30
+      - series: crashlens_pods_stuck_pending{namespace="shop", workload_kind="Deployment", workload="mailer", reason="MissingConfigSource"}
+        values: 1x30
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="mailer", cause_kind="Secret", cause="db", reason="MissingConfigSource"}
+        values: 1x30
+      - series: crashlens_containers_restarting{namespace="shop", workload_kind="Deployment", workload="lone", container="app", symptom="CrashLoop", reason="ConnectionFailed"}
+        values: 1x30
+      - series: crashlens_last_crash_timestamp_seconds{namespace="shop", workload_kind="Deployment", workload="lone", container="app", reason="ConnectionFailed"}
+        values: 0+60x60
+      - series: crashlens_workload_caused_by{namespace="shop", workload_kind="Deployment", workload="lone", cause_kind="Service", cause="cahce", reason="ServiceNotFound"}
+        values: 1x30
+    promql_expr_test:
+      - expr: group by (alertname, workload, cause) (max_over_time(ALERTS{alertstate="firing", alertname!="CrashlensDown"}[30m]))
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="CrashlensNodeIncident", cause="n1"}', value: 1}
+          - {labels: '{alertname="CrashlensSharedCause", cause="db"}', value: 1}
+          - {labels: '{alertname="CrashlensCrashLoop", workload="lone"}', value: 1}

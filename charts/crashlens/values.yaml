@@ -78,7 +78,7 @@ monitoring:
   prometheusRule:
     enabled: false
     labels: {}
-    # The address of the repository's docs folder, for the alerts' links. Empty leaves them relative.
+    # The address of the repository's docs folder, for the alerts' links. Empty leaves them out.
     docsUrl: ""
     # Names of alerts to leave out.
     disabledAlerts: []

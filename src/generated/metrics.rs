@@ -123,7 +123,7 @@ fn every_metric_that_is_declared_or_queried_is_in_the_table() {
         "monitoring/dashboard.json",
         PAGE,
     ] {
-        let used = all(r"\b(crashlens_\w+)", &read(path));
+        let used = all(r"[^:\w](crashlens_\w+)", &read(path));
         let unknown: Vec<_> = used.difference(&exported).collect();
         assert!(unknown.is_empty(), "{path}: exposition() lacks {unknown:?}");
     }

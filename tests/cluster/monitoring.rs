@@ -74,8 +74,8 @@ fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
         ("CrashlensOOMKilled", ("workload", "hog"), "OOMKilled"),
         (
             "CrashlensStuckPending",
-            ("workload", "ledger"),
-            "StorageClassNotFound",
+            ("workload", "huge"),
+            "InsufficientResources",
         ),
         (
             "CrashlensStuckClaim",
@@ -127,7 +127,9 @@ fn real_failures_reach_a_webhook_with_their_cause_and_fill_every_panel() {
         query(&prometheus, &selector).len()
     };
     assert_eq!(alerts("alertname='CrashlensCrashLoop'"), 1);
-    assert_eq!(alerts("workload='ledger'"), 1);
+    until("the claim to hold back its pods", || {
+        alerts("workload='ledger'") == 0
+    });
     assert_eq!(alerts("workload='gated'"), 0);
     until("both replicas", || query(&prometheus, "up == 1").len() == 2);
 
@@ -187,6 +189,7 @@ fn break_workloads(ns: &Namespace) {
             2,
             json!({"containers": idle, "volumes": [volume]}),
         ),
+        pod("huge", json!({"containers": [with(shell("app", "true"), json!({"resources": {"requests": {"cpu": "4000"}}}))]})),
         pod(
             "gated",
             json!({"containers": idle, "schedulingGates": [gate]}),
@@ -216,6 +219,7 @@ fn break_workloads(ns: &Namespace) {
 /// With the shipped scrape config and rules. Only their waits are cut; the unit tests check those.
 fn start_prometheus(dir: &Path, alertmanager: &Server) -> Server {
     let rules = read("monitoring/rules.yaml")
+        .replace("# runbook_url", "runbook_url")
         .replace("offset 5m", "offset 2s")
         .replace("for: 10m", "for: 2s");
     fs::write(dir.join("rules.yaml"), rules).unwrap();

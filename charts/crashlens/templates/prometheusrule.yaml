@@ -1,7 +1,10 @@
 {{- $settings := .Values.monitoring.prometheusRule }}
 {{- if $settings.enabled }}
-{{- $docs := $settings.docsUrl | default "docs" | trimSuffix "/" }}
-{{- $spec := .Files.Get "files/rules.yaml" | replace "\"docs/" (print "\"" $docs "/") | fromYaml }}
+{{- $rules := .Files.Get "files/rules.yaml" }}
+{{- with $settings.docsUrl }}
+{{- $rules = replace "# runbook_url: \"docs/" (print "runbook_url: \"" (trimSuffix "/" .) "/") $rules }}
+{{- end }}
+{{- $spec := fromYaml $rules }}
 {{- range $group := $spec.groups }}
 {{- $kept := list }}
 {{- range $group.rules }}

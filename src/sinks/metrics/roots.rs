@@ -29,13 +29,13 @@ pub fn series(namespace: &str, findings: &FindingStore) -> Vec<[(&'static str, S
                 .and_then(|it| it.blame.as_ref())
                 .map(|it| &it.caused_by)
             {
-                Some(root) => known
+                Some(root) if !root.recovered => known
                     .iter_mut()
                     .for_each(|it| it.extend([(&root.object, &root.reason)])),
                 // These raise no alert that could be held back.
                 None if matches!(finding.symptom, Some(Symptom::Waiting | Symptom::Disrupted)) => {}
                 None if key.is_pod() && finding.symptom == Some(Symptom::Crashed) => {}
-                None => *known = None,
+                _ => *known = None,
             }
         }
     }
