@@ -94,10 +94,19 @@ impl Pod {
         .await;
     }
 
-    pub async fn crash(&self, api: &Api, restarts: u32) {
+    fn ending(&self, restarts: u32) -> Value {
         let id = format!("containerd://{:060}{restarts:04}", self.number);
-        let ended = json!({"containerID": id, "exitCode": 2, "reason": "Error", "startedAt": now(), "finishedAt": now()});
-        self.set_state(api, restarts, json!({"terminated": ended}), json!({}))
+        json!({"terminated": {"containerID": id, "exitCode": 2, "reason": "Error", "startedAt": now(), "finishedAt": now()}})
+    }
+
+    pub async fn crash(&self, api: &Api, restarts: u32) {
+        self.set_state(api, restarts, self.ending(restarts), json!({}))
+            .await;
+    }
+
+    pub async fn restart(&self, api: &Api, restarts: u32) {
+        let running = json!({"running": {"startedAt": now()}});
+        self.set_state(api, restarts, running, self.ending(restarts - 1))
             .await;
     }
 

@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, path::Path, sync::Arc};
 
-use axum::{Router, serve::Listener};
+use axum::{Router, http::Uri, serve::Listener};
 use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{
@@ -41,8 +41,8 @@ impl Listener for Tls {
     }
 }
 
-/// About 64 KiB: requests served, then a Go panic.
-async fn log() -> String {
+/// About 64 KiB: requests served, then a Go panic. A client of the outage panics for its database.
+async fn log(request: Uri) -> String {
     let stamp = format!(
         "{:.9} ",
         jiff::Timestamp::now() - jiff::SignedDuration::from_mins(5)
@@ -51,7 +51,10 @@ async fn log() -> String {
         "{stamp}level=info msg=\"request served\" method=GET path=/api/orders status=200 took=12ms\n"
     );
     let panic = [
-        "panic: runtime error: index out of range [3] with length 3",
+        match request.path().contains("/outage/service-") {
+            true => "panic: dial tcp postgres:5432: connect: connection refused",
+            false => "panic: runtime error: index out of range [3] with length 3",
+        },
         "",
         "goroutine 1 [running]:",
         "main.total(...)",

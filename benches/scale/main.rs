@@ -8,6 +8,7 @@ mod api;
 mod failover;
 mod fleet;
 mod footprint;
+mod incident;
 mod kubelet;
 mod latency;
 mod process;
@@ -24,6 +25,7 @@ async fn main() {
     match scenario.as_str() {
         "footprint" => footprint::run(&api).await,
         "storm" => trouble::storm(&api).await,
+        "incident" => incident::run(&api).await,
         "scrape" => trouble::scrape(&api).await,
         "churn" => trouble::churn(&api).await,
         "failover" => failover::run().await,
