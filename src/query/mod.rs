@@ -3,6 +3,7 @@
 mod answer;
 mod cluster;
 mod dump;
+mod given_logs;
 mod kinds;
 mod note;
 mod pods;
@@ -13,4 +14,5 @@ mod services;
 pub use answer::{Answer, Overview};
 pub use cluster::{Error, ask_cluster};
 pub use dump::ask_dump;
+pub use given_logs::GivenLog;
 pub use question::{ObjectName, Question, namespace, suggestion};

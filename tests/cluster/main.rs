@@ -5,6 +5,7 @@
 
 mod cleanup;
 mod crashes;
+mod describe;
 mod endings;
 mod explain;
 mod faults;

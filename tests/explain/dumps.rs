@@ -55,7 +55,19 @@ fn every_layout_and_encoding_gives_the_same_answer() {
     for text in layouts {
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let forms: [Vec<u8>; 6] = [
+        let each_line = |before: &str, after: &str| {
+            String::from_iter(text.lines().flat_map(|line| [before, line, after, "\n"])).into()
+        };
+        let forms: [Vec<u8>; 15] = [
+            format!("{text}\nError from server (Forbidden): nodes is forbidden\n").into(),
+            format!("{text}\n➜  shop git:(main) ✗ \n").into(),
+            format!("It fails, see:\nlogs: none yet\n\n~~~yaml\n{text}\n~~~\nThanks!").into(),
+            each_line("\x1b[1;34m", "\x1b[0m"),
+            each_line("2026-03-14T12:00:00.1234567Z ", ""),
+            each_line("deploy\tRun kubectl\t2026-03-14T12:00:00.1234567Z ", "\r"),
+            each_line("[12:00:00] ", ""),
+            each_line("> > ", ""),
+            each_line("    ", ""),
             text.clone().into(),
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
             utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
@@ -144,7 +156,7 @@ fn a_cluster_info_dump_is_read_with_its_logs_as_a_stream_or_a_folder() {
     assert_eq!(answer.reasons(), expected);
     let incomplete = answer.json()["incomplete"].to_string();
     assert!(
-        incomplete.contains("notes.json: it is not a dump")
+        incomplete.contains("files without Kubernetes objects: shop/notes.json")
             && incomplete.contains("the dump holds no log")
     );
 }
@@ -155,8 +167,7 @@ fn what_is_not_a_dump_is_refused_with_the_command_that_makes_one() {
     let template = object("Deployment", "api", json!({"spec": {"replicas": 1}}));
     let texts = [
         "",
-        "Name:         api\nNamespace:    shop\nContainers:\n  app:\n    Image: api:1\n    Mounts:\n      /run from a (ro)\nEvents:\n  Failed: a: b\n",
-        "Name:         api\nAnnotations:  crashlens.dev/findings:\n                [{\"reason\":\"Disk...\nStatus:       Running\n",
+        "Name: pip\nVersion: 25.0\n",
         "NAME   READY   STATUS\napi    0/1     Pending\n",
         "error: You must be logged in to the server\n",
         "{\"level\": \"info\"}\n{\"level\": \"error\"}\n",
@@ -169,9 +180,9 @@ fn what_is_not_a_dump_is_refused_with_the_command_that_makes_one() {
     for text in texts {
         read(text).is_refused_with("make one with: kubectl get pods,events");
     }
-    read(b"\x1f\x8b\x08\0\0").is_refused_with("unpack it first");
+    read(b"\xfd7zXZ\0\0").is_refused_with("unpack it first");
     let empty = tempfile::tempdir().unwrap();
-    run(&["-f", empty.path().to_str().unwrap()], b"").is_refused_with("no .json or .yaml file");
+    run(&["-f", empty.path().to_str().unwrap()], b"").is_refused_with("no file in it is a dump");
     run(&["-f", "/nonexistent"], b"").is_refused_with("cannot use /nonexistent");
 }
 
@@ -204,10 +215,29 @@ fn a_broken_dump_names_its_line() {
     read(&yaml[..yaml.find("phase:").unwrap()]).is_refused_with("the dump is cut short");
     read(yaml.replace("kind: Pod", "kind: Pod.")).is_refused_with("\"Pod.\" is not a kind");
     read(yaml.repeat(2)).is_refused_with("put --- between documents");
+
+    let pod = self::yaml(&items()[1]);
+    for next in ["status:", "  phase:"] {
+        read(pod.replace(next, &format!("--More--\n{next}")))
+            .is_refused_with("a line before this one interrupts the YAML");
+    }
+    let shared = "- kind: Pod\n  metadata: &id001 {name: a}\n- kind: Pod\n  metadata: *id001\n";
+    read(shared).is_refused_with("line 4: cannot read the YAML: * starts an alias");
 }
 
 #[test]
 fn size_and_nesting_have_limits() {
+    let tiny_maps = "{\"a\":1},".repeat(130_000);
+    for opening in ["{\"kind\": \"Pod\", \"a\": [", "---\n{kind: Pod, a: ["] {
+        read(format!("{opening}{tiny_maps}1]}}")).is_refused_with("limit of 250,000 values");
+    }
+    // Commas in a text are no values.
+    let mut pod = replica("api", 1, unpullable());
+    pod["metadata"]["annotations"] = json!({"a": "\",\\".repeat(300_000)});
+    assert_eq!(
+        read(pod.to_string()).reasons(),
+        ["api-7d9f-1 ImageNotFound"]
+    );
     let huge = "x".repeat(17 << 20);
     read(format!("{{\"items\": [{{\"a\": \"{huge}\"}}]}}")).is_refused_with("limit of 16 MiB");
     read(format!("kind: {huge}")).is_refused_with("limit of 16 MiB");

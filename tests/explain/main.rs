@@ -3,7 +3,10 @@
 #![cfg(test)]
 
 mod answers;
+mod bundles;
+mod descriptions;
 mod dumps;
+mod given_logs;
 mod logins;
 mod policies;
 mod services;
@@ -136,6 +139,24 @@ fn unpullable() -> Value {
 fn died(reason: &str) -> Value {
     let code = if reason == "OOMKilled" { 137 } else { 2 };
     json!({"terminated": {"reason": reason, "exitCode": code, "startedAt": CREATED, "finishedAt": "2026-03-14T09:00:05Z"}})
+}
+
+fn crash_looping() -> Value {
+    let back_off = json!({"waiting": {"reason": "CrashLoopBackOff"}});
+    started("Running", 3, back_off, died("Error"))
+}
+
+/// Runs `explain -o json` in a folder that has these files.
+fn run_among(files: &[(&str, &[u8])], arguments: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+    let mut command = explain(&[&["-o", "json"], arguments].concat());
+    command.current_dir(&folder);
+    Run::of(command, b"")
 }
 
 fn event(kind: &str, name: &str, reason: &str, message: &str) -> Value {

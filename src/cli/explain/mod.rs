@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     api::{EvidenceLevel, Selector},
-    query::{self, Answer, ObjectName, Question},
+    query::{self, Answer, GivenLog, ObjectName, Question},
 };
 
 const EXIT_ON_FINDINGS: u8 = 3;
@@ -28,7 +28,9 @@ const EXIT_ON_FINDINGS: u8 = 3;
 #[command(after_help = "Examples:
   crashlens explain -n shop
   crashlens explain deploy/api
-  kubectl get all,events,pvc,pv,sc,nodes -A -o json | crashlens explain -f -")]
+  kubectl get all,events,pvc,pv,sc,nodes -A -o json | crashlens explain -f -
+  crashlens explain -f describe.txt --log app.log
+  crashlens explain -f support-bundle.tar.gz")]
 pub struct Args {
     /// A pod, a workload such as deploy/api, or a Service. Without one, all of them
     #[arg(value_name = "POD|KIND/NAME", num_args = 0..=2)]
@@ -42,9 +44,13 @@ pub struct Args {
     /// Only pods with these labels, as in kubectl
     #[arg(short = 'l', long, value_parser = selector::parse)]
     selector: Option<Selector>,
-    /// Read a saved dump instead of a cluster: a file, a folder, or - for standard input
+    /// Read saved output of kubectl get or describe instead of a cluster: a file, a folder, a
+    /// .tar.gz, .tar or .zip bundle, or - for standard input
     #[arg(short, long, value_name = "FILE|DIR|-", conflicts_with_all = ["context", "kubeconfig"])]
     filename: Vec<PathBuf>,
+    /// With -f: the log of the failing container. If there are several, say whose it is
+    #[arg(long, value_name = "[POD[/CONTAINER]=]FILE", requires = "filename")]
+    log: Vec<GivenLog>,
     /// A CrashPolicy whose rules, redact patterns and ignores apply, in place of the cluster's.
     /// The cluster's redact patterns still do
     #[arg(long, value_name = "FILE")]
@@ -73,7 +79,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Failure> {
     let answer = if args.filename.is_empty() {
         block_on(ask_cluster(args, question))?
     } else {
-        ask_dump(&args.filename, &question).map_err(Failure::Input)?
+        ask_dump(args, &question).map_err(Failure::Input)?
     };
     args.output.print(&answer, render)?;
     let fails = args.exit_status && answer.has_trouble();
@@ -88,15 +94,18 @@ pub fn render(answer: &Answer) -> String {
     layout::render(answer, &Screen::of_stdout())
 }
 
-fn ask_dump(paths: &[PathBuf], question: &Question) -> anyhow::Result<Answer> {
-    if paths.iter().any(|path| path == "-") && io::stdin().is_terminal() {
+fn ask_dump(args: &Args, question: &Question) -> anyhow::Result<Answer> {
+    let paths = (args.filename.iter()).chain(args.log.iter().map(|log| &log.path));
+    let piped = paths.filter(|path| *path == "-").count();
+    anyhow::ensure!(piped <= 1, "standard input can be read only once");
+    if piped == 1 && io::stdin().is_terminal() {
         return Err(anyhow!(
             "no dump given: name a file, or pipe in `kubectl get all,events -o json`"
         ));
     }
     let progress = Progress::start();
     let show = |megabytes| progress.show(&format!("Reading the dump ({megabytes} MB so far)"));
-    query::ask_dump(paths, question, &show)
+    query::ask_dump(&args.filename, &args.log, question, &show)
 }
 
 async fn ask_cluster(args: &Args, mut question: Question) -> Result<Answer, Failure> {

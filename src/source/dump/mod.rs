@@ -1,44 +1,42 @@
-//! Reads what `kubectl get -o json|yaml` and `kubectl cluster-info dump` save.
+//! Reads what people save of a cluster: the output of `kubectl get`, `describe` and
+//! `cluster-info dump`, and support bundles.
 //!
 //! One object is held at a time, so memory follows the troubled pods and not the file.
+//!
+//! ```text
+//! files ─► bundle ─► stream ─► json, yaml, describe ─► objects
+//!             └─────────┴────► saved_logs
+//! ```
 
+mod bundle;
 mod defaults;
+mod describe;
+mod files;
 mod json;
 mod meter;
 mod objects;
+mod paste;
+mod saved_logs;
 mod source;
 mod stream;
 mod yaml;
 
 pub use objects::DumpKind;
+pub use paste::is_prompt;
+pub use saved_logs::{Instance, PastedLog, SavedLogs, log_key, tail_of};
 pub use source::as_utf8;
-pub use yaml::is_prompt;
 
 use std::{
-    collections::HashMap,
-    fs::{self, File},
-    io::{self, Read},
+    io,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 
-use super::log_read::KEPT_BYTES as KEPT_LOG_BYTES;
 use super::snapshot::Snapshot;
-use crate::{
-    logs::Tail,
-    model::{LogGap, Pod, Termination},
-};
+use files::Input;
 use meter::Meter;
 use objects::Loader;
-
-const MAX_FOLDER_DEPTH: usize = 8;
-
-/// What kubectl saves in place of a log that it could not get.
-const LOG_ERRORS: [&str; 2] = [
-    "Request log error:",
-    "unable to retrieve container logs for",
-];
 
 const HOW_TO_DUMP: &str = "make one with: kubectl get pods,events,svc,deploy,rs,sts,ds,jobs,cj,hpa,limits,pvc,pv,sc,nodes -A -o json > dump.json";
 
@@ -46,40 +44,58 @@ const HOW_TO_DUMP: &str = "make one with: kubectl get pods,events,svc,deploy,rs,
 enum Fault {
     #[error("line {0}: {1}")]
     Broken(usize, String),
-    #[error("it is not a JSON or YAML dump of Kubernetes objects; {HOW_TO_DUMP}")]
-    NotADump,
-    #[error("it is compressed; unpack it first")]
+    /// With the first line that came near to being one, and why it isn't.
+    #[error(
+        "it is not a dump of Kubernetes objects as JSON, YAML or `kubectl describe` prints them{}; {HOW_TO_DUMP}",
+        aside(.0.as_ref().map(|(line, why)| format!("line {line}: {why}")))
+    )]
+    NotADump(Option<(usize, String)>),
+    #[error("no file in it is a dump{}; {HOW_TO_DUMP}", aside(.0.clone()))]
+    NoDumpInside(Option<String>),
+    #[error("it is an archive other than .tar, .tar.gz or .zip; unpack it first")]
     Packed,
+    #[error("an archive can't be read from a pipe; name its file")]
+    Piped,
+    #[error("the archive is damaged, cut short or encrypted: {0}")]
+    Damaged(String),
+    #[error("{0}")]
+    Limit(&'static str),
     #[error(transparent)]
-    Io(#[from] io::Error),
+    Io(io::Error),
 }
 
-/// A namespace, a pod and a container.
-type LogKey = [String; 3];
+fn aside(text: Option<String>) -> String {
+    text.map(|text| format!(" ({text})")).unwrap_or_default()
+}
 
-/// The logs that a dump holds of containers that died or aren't ready.
-#[derive(Debug, Default)]
-pub struct SavedLogs(HashMap<LogKey, Vec<u8>>);
+/// A limit that a reader met comes back as itself.
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
 
-impl SavedLogs {
-    pub fn of(&self, termination: &Termination<'_>) -> Result<&[u8], LogGap> {
-        match termination.status.state.running {
-            Some(_) => Err(LogGap::NotSaved),
-            None => self.current(termination.pod, termination.name()),
+impl Fault {
+    fn unreadable(is_dump: bool, line: usize, why: String) -> Self {
+        match is_dump {
+            true => Self::Broken(line, why),
+            false => Self::NotADump(Some((line, why))),
         }
     }
 
-    pub fn current(&self, pod: &Pod, container: &str) -> Result<&[u8], LogGap> {
-        let key = [pod.namespace(), pod.name(), container].map(str::to_owned);
-        let log = self.0.get(&key).ok_or(LogGap::NotSaved)?;
-        let is_error = LOG_ERRORS
-            .iter()
-            .any(|error| log.starts_with(error.as_bytes()));
-        if is_error { Err(LogGap::Gone) } else { Ok(log) }
+    fn of_archive(error: io::Error) -> Self {
+        match error.into() {
+            Self::Io(error) => Self::Damaged(error.to_string().replace(char::is_control, "?")),
+            fault => fault,
+        }
     }
 }
 
-/// Reads files, folders and, for `-`, standard input, as one dump. `progress` is told of each megabyte.
+/// A namespace, a pod and a container.
+pub type LogKey = [String; 3];
+
+/// Reads files, folders, archives and, for `-`, standard input, as one dump. `progress` is told of
+/// each megabyte.
 pub fn read(
     paths: &[PathBuf],
     kinds: Vec<DumpKind>,
@@ -87,97 +103,50 @@ pub fn read(
 ) -> Result<(Snapshot, SavedLogs)> {
     let meter = &Meter::new(progress);
     let mut loader = Loader::new(kinds);
-    let mut log_files = Vec::new();
+    let (mut with_logs, mut refusal) = (Vec::new(), None);
     for path in paths {
-        if path == "-" {
-            stream::read(meter.around(io::stdin().lock()), &mut loader)
-                .context("cannot use standard input")?;
-        } else if path.is_dir() {
-            read_folder(path, meter, &mut loader, &mut log_files)?;
-        } else {
-            read_file(path, meter, &mut loader).with_context(|| cannot_use(path))?;
+        match read_objects(path, meter, &mut loader) {
+            Ok(has_logs) => with_logs.extend(has_logs.then_some(path)),
+            Err(fault @ Fault::NotADump(_)) if may_be_a_log(path) => {
+                loader.logs.other_files.push(path.clone());
+                refusal.get_or_insert((fault, path));
+            }
+            Err(fault) => return Err(fault).context(cannot_use(path)),
         }
     }
+    if let Some((fault, path)) = refusal.filter(|_| loader.documents == 0) {
+        return Err(fault).context(cannot_use(path));
+    }
+    describe::add_all(&mut loader)?;
     // Last, since only the pods tell which logs matter.
-    for path in log_files {
-        let read = File::open(&path).map_err(Fault::from);
-        read.and_then(|file| read_log_file(meter.around(file), &path, &mut loader))
-            .with_context(|| cannot_use(&path))?;
+    for path in with_logs {
+        bundle::read_logs(path, meter, &mut loader).with_context(|| cannot_use(path))?;
     }
     loader.finish()
 }
 
+/// Returns whether it is a bundle with files of logs.
+fn read_objects(path: &Path, meter: &Meter<'_>, loader: &mut Loader) -> Result<bool, Fault> {
+    loader.start_file(&name_of(path));
+    match files::open(path, meter)? {
+        Input::Text(text) => stream::read(text, loader).map(|()| false),
+        Input::Bundle(bundle) => bundle::read_objects(bundle, path, meter, loader),
+    }
+}
+
+fn may_be_a_log(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_of_a_dump = |it: &&str| extension.eq_ignore_ascii_case(it);
+    path.is_file() && !["json", "yaml", "yml"].iter().any(is_of_a_dump)
+}
+
+fn name_of(path: &Path) -> String {
+    match path == "-" {
+        true => "standard input".to_owned(),
+        false => path.display().to_string(),
+    }
+}
+
 fn cannot_use(path: &Path) -> String {
-    format!("cannot use {}", path.display())
-}
-
-fn read_file(path: &Path, meter: &Meter<'_>, loader: &mut Loader) -> Result<(), Fault> {
-    stream::read(meter.around(File::open(path)?), loader)
-}
-
-/// `cluster-info dump` saves the logs of a pod's containers in NAMESPACE/POD/logs.txt.
-fn read_log_file(file: impl Read, path: &Path, loader: &mut Loader) -> Result<(), Fault> {
-    let mut folders = path.iter().rev().skip(1).map(|name| name.to_string_lossy());
-    match (folders.next(), folders.next()) {
-        (Some(pod), Some(namespace)) if loader.is_healthy(&namespace, &pod) => Ok(()),
-        _ => stream::read_logs(file, loader),
-    }
-}
-
-fn read_folder(
-    folder: &Path,
-    meter: &Meter<'_>,
-    loader: &mut Loader,
-    log_files: &mut Vec<PathBuf>,
-) -> Result<()> {
-    let mut files = Vec::new();
-    find_files(folder, 0, &mut files).with_context(|| cannot_use(folder))?;
-    files.sort();
-    let mut has_dump = false;
-    for file in files {
-        let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
-        if file.ends_with("logs.txt") {
-            log_files.push(file);
-        } else if ["json", "yaml", "yml"]
-            .iter()
-            .any(|known| extension == *known)
-        {
-            match read_file(&file, meter, loader) {
-                Err(Fault::NotADump) => {
-                    loader.note_gap(format!("{}: it is not a dump", file.display()))
-                }
-                read => {
-                    read.with_context(|| cannot_use(&file))?;
-                    has_dump = true;
-                }
-            }
-        }
-    }
-    ensure!(
-        has_dump,
-        "{}: no .json or .yaml file in it is a dump; {HOW_TO_DUMP}",
-        cannot_use(folder)
-    );
-    Ok(())
-}
-
-fn find_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
-    if depth > MAX_FOLDER_DEPTH {
-        bail!("its folders nest deeper than the limit of {MAX_FOLDER_DEPTH}");
-    }
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        // A link to a folder isn't followed: it could lead in a circle.
-        if !is_hidden && entry.file_type()?.is_dir() {
-            find_files(&entry.path(), depth + 1, files)?;
-        } else if !is_hidden && entry.path().is_file() {
-            files.push(entry.path());
-        }
-    }
-    Ok(())
-}
-
-fn log_tail() -> Tail {
-    Tail::new(KEPT_LOG_BYTES)
+    format!("cannot use {}", name_of(path))
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Fault, HOW_TO_DUMP, LogKey, SavedLogs, defaults};
+use super::{Fault, HOW_TO_DUMP, SavedLogs, defaults, describe::Description};
 use crate::{
     cache::{CONTROLLER_KINDS, Kind},
     source::snapshot::Snapshot,
@@ -35,6 +35,12 @@ const KINDS_BY_FIELD: &[(&str, &str)] = &[
 /// Tell an object from a mere reference to one, which has a kind too.
 const OBJECT_FIELDS: [&str; 4] = ["metadata", "status", "involvedObject", "regarding"];
 
+/// Text that doesn't parse was meant as a dump if it has one of these.
+pub const DUMP_KEYS: [&str; 4] = ["apiVersion", "kind", "metadata", "items"];
+
+/// Descriptions and pasted logs wait in memory until all is read.
+const MAX_HELD_BYTES: usize = 128 * 1024 * 1024;
+
 /// The groups that Events and older controllers are served in too.
 const OTHER_GROUPS: [&str; 3] = ["", "events.k8s.io", "extensions"];
 
@@ -61,13 +67,21 @@ impl DumpKind {
 #[derive(Debug, Default)]
 pub struct Loader {
     readable: Vec<DumpKind>,
-    snapshot: Snapshot,
+    pub snapshot: Snapshot,
     pub logs: SavedLogs,
+    pub descriptions: Vec<Description>,
+    held_bytes: usize,
+    /// The name of the file that is being read.
+    pub file: String,
+    /// The kinds that it has had objects of.
+    file_kinds: BTreeSet<String>,
     /// How many objects and lists were read, of any kind.
     pub documents: usize,
-    kinds: BTreeSet<String>,
+    pub kinds: BTreeSet<String>,
+    /// The kinds of which an object that isn't here may exist all the same.
+    pub partial_kinds: BTreeSet<String>,
     /// Whether any pod or controller came from a cluster, as opposed to a manifest.
-    has_status: bool,
+    pub has_status: bool,
 }
 
 impl Loader {
@@ -142,10 +156,14 @@ impl Loader {
         let newest = newest_time(&object);
         let broken = |why| Fault::Broken(line, format!("cannot read this {kind}: {why}"));
         self.snapshot.add_details(&kind, &object);
+        if kind == "CrashReport" {
+            self.logs.add_report(&object);
+        }
         if let Some(readable) = self.readable.iter().find(|it| it.kind == kind) {
             (readable.add)(&mut self.snapshot, object).map_err(broken)?;
         }
         self.snapshot.now = self.snapshot.now.max(newest.unwrap_or_default());
+        self.file_kinds.insert(kind.clone());
         self.kinds.insert(kind);
         Ok(())
     }
@@ -154,25 +172,34 @@ impl Loader {
         self.snapshot.incomplete.push(gap);
     }
 
-    pub fn is_healthy(&self, namespace: &str, pod: &str) -> bool {
-        let pods = &self.snapshot.cache.pods;
-        pods.key(namespace, pod)
-            .is_some_and(|key| pods.tracked(&key).is_none())
+    pub fn start_file(&mut self, name: &str) {
+        name.clone_into(&mut self.file);
+        self.file_kinds.clear();
     }
 
-    /// A dump has a container's current log, which is a dead instance's unless it runs again.
-    pub fn wants_log(&self, [namespace, pod, container]: &LogKey) -> bool {
-        let pods = &self.snapshot.cache.pods;
-        let tracked = pods.key(namespace, pod).and_then(|key| pods.tracked(&key));
-        let mut terminations = tracked
-            .into_iter()
-            .flat_map(|tracked| tracked.pod.terminations());
-        let mut blockers = tracked
-            .into_iter()
-            .flat_map(|tracked| tracked.pod.blockers());
-        terminations.any(|termination| {
-            termination.name() == container && termination.status.state.running.is_none()
-        }) || blockers.any(|it| it.container.name == *container)
+    /// What a broken file held, or by its name was to hold, must not be taken for absent.
+    pub fn give_up_file(&mut self) {
+        let name = self.file.to_lowercase().replace('-', "");
+        let short = [
+            ("pvc", "PersistentVolumeClaim"),
+            ("pvs", "PersistentVolume"),
+        ];
+        let named = (self.readable.iter().map(|it| (it.kind, it.kind)))
+            .chain(short)
+            .filter(|(word, _)| name.contains(&word.to_lowercase()));
+        self.partial_kinds
+            .extend(named.map(|(_, kind)| kind.to_owned()));
+        self.partial_kinds.append(&mut self.file_kinds);
+    }
+
+    pub fn hold(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.held_bytes += bytes;
+        match self.held_bytes > MAX_HELD_BYTES {
+            true => Err(Fault::Limit(
+                "its descriptions and pasted logs are larger than the limit of 128 MiB",
+            )),
+            false => Ok(()),
+        }
     }
 
     pub fn finish(mut self) -> Result<(Snapshot, SavedLogs)> {
@@ -191,7 +218,10 @@ impl Loader {
                 .incomplete
                 .push("events: the dump holds none".to_owned());
         }
-        for kind in self.readable.iter().filter(|it| has(it.kind)) {
+        let is_whole = |kind: &str| has(kind) && !self.partial_kinds.contains(kind);
+        // Pods are diagnosed one by one, however few are here.
+        let is_listed = |it: &&DumpKind| is_whole(it.kind) || it.kind == "Pod" && has("Pod");
+        for kind in self.readable.iter().filter(is_listed) {
             (kind.end_list)(snapshot);
         }
         // A dump doesn't say whether it was made with -A.
@@ -202,7 +232,7 @@ impl Loader {
             .names()
             .map(|(namespace, _)| namespace)
             .collect();
-        snapshot.cache.has_every_pod = namespaces.len() > 1;
+        snapshot.cache.has_every_pod = namespaces.len() > 1 && is_whole("Pod");
         Ok((self.snapshot, self.logs))
     }
 }

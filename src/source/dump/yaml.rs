@@ -2,33 +2,17 @@
 //! by itself, since the parser would hold them all.
 
 use serde_json::{Map, Value};
+use serde_saphyr::{Error, MessageFormatter, UserMessageFormatter, budget::BudgetBreach};
 
 use super::{
     Fault,
-    objects::Loader,
-    source::{MAX_OBJECT_BYTES, Source, TOO_LARGE},
+    objects::{DUMP_KEYS, Loader},
+    paste::Line,
+    source::{MAX_OBJECT_BYTES, MAX_VALUES, Source, TOO_LARGE, TOO_MANY_VALUES},
 };
 
-/// Whether the line starts or ends a document.
-pub fn is_marker(line: &[u8]) -> bool {
-    let rest = line
-        .strip_prefix(b"---")
-        .or_else(|| line.strip_prefix(b"..."));
-    rest.is_some_and(|rest| matches!(rest.trim_ascii(), [] | [b'#', ..]))
-}
-
-/// Whether the line is a shell's or a Markdown fence, pasted along with the dump.
-pub fn is_prompt(line: &[u8]) -> bool {
-    let line = String::from_utf8_lossy(line);
-    let is_unindented = !line.starts_with([' ', '\t', '-', '#', '{']);
-    let has_prompt = ["$ ", "% ", "# ", "❯ "]
-        .iter()
-        .any(|mark| line.contains(mark))
-        || line.trim_end().ends_with(['$', '%', '#', '❯'])
-        || line.starts_with("PS ");
-    let has_key = line.contains(": ") || line.trim_end().ends_with(':');
-    line.starts_with("```") || is_unindented && has_prompt && !has_key
-}
+const NO_ANCHOR: &str = "* starts an alias, and its anchor is not in the same item; quote a value \
+                         that is masked with ***, or expand aliases with: yq 'explode(.)'";
 
 pub fn read_document(source: &mut Source<'_>, loader: &mut Loader) -> Result<(), Fault> {
     let position = source.position;
@@ -46,9 +30,11 @@ pub fn read_document(source: &mut Source<'_>, loader: &mut Loader) -> Result<(),
         let content = line.trim_ascii();
         let indent = line.len() - line.trim_ascii_start().len();
         let is_over = line.is_empty()
-            || is_marker(line)
-            || line.starts_with(b"==== START")
-            || indent == 0 && is_prompt(line);
+            || indent == 0
+                && !matches!(
+                    Line::of(line),
+                    Line::Blank | Line::Yaml | Line::Json | Line::Inner
+                );
         let has_dash = matches!(content, [b'-'] | [b'-', b' ', ..]);
         let opens_item = in_items && has_dash && *item_indent.get_or_insert(indent) == indent;
         let closes_items =
@@ -77,7 +63,12 @@ pub fn read_document(source: &mut Source<'_>, loader: &mut Loader) -> Result<(),
         && fields.contains_key("apiVersion")
         && !fields.contains_key("kind")
     {
-        return Err(position.broken("the list ends without its kind: the dump is cut short"));
+        return Err(position.broken(match source.peek()? {
+            [] => "the list ends without its kind: the dump is cut short",
+            _ => {
+                "the list ends without its kind: the dump is cut short, or this line interrupts it"
+            }
+        }));
     }
     if is_bare_list {
         Ok(())
@@ -105,22 +96,17 @@ impl Part {
         let options = serde_saphyr::options! {
             strict_booleans: true,
             with_snippet: false,
+            budget: serde_saphyr::budget! { max_nodes: MAX_VALUES },
             // Go leaves a short hash such as 12e4567 unquoted.
             non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         };
         let parsed =
             serde_saphyr::from_str_with_options(&String::from_utf8_lossy(&self.text), options);
-        // Most text has a line that starts like YAML, as `kubectl describe` output does.
-        let is_other_text = || {
-            let has = |key: &[u8]| memchr::memmem::find(&self.text, key).is_some();
-            loader.documents == 0 && fields.is_empty() && !has(b"apiVersion:") && !has(b"kind:")
-        };
         let parsed = parsed.map_err(|error| {
-            if is_other_text() {
-                Fault::NotADump
-            } else {
-                self.fault(&error)
-            }
+            // Most text has a line that starts like YAML.
+            let has = |key| memchr::memmem::find(&self.text, format!("{key}:").as_bytes());
+            let is_dump = !fields.is_empty() || DUMP_KEYS.iter().any(|key| has(key).is_some());
+            self.fault(&error, is_dump)
         });
         match parsed? {
             Value::Object(more) if more.keys().any(|key| fields.contains_key(key)) => {
@@ -144,21 +130,20 @@ impl Part {
     }
 
     /// The parser counts lines from the start of the part.
-    fn fault(&self, error: &serde_saphyr::Error) -> Fault {
+    fn fault(&self, error: &Error, is_dump: bool) -> Fault {
         let within = error
             .location()
             .and_then(|at| usize::try_from(at.line()).ok())
             .unwrap_or(1);
-        let text = error.to_string();
-        let why = text.rsplit_once(" at line ").map_or(&*text, |(why, _)| why);
-        let why = if why.starts_with("budget breached: Depth") {
-            "it nests deeper than the limit of 64 levels"
-        } else {
-            why.split(", set ").next().unwrap_or(why)
+        let why = match error {
+            Error::UnknownAnchor { .. } => NO_ANCHOR.into(),
+            Error::Budget { breach, .. } => match breach {
+                BudgetBreach::Depth { .. } => "it nests deeper than the limit of 64 levels".into(),
+                _ => TOO_MANY_VALUES.into(),
+            },
+            _ => UserMessageFormatter.format_message(error),
         };
-        Fault::Broken(
-            self.first_line + within.saturating_sub(1),
-            format!("cannot read the YAML: {why}"),
-        )
+        let line = self.first_line + within.saturating_sub(1);
+        Fault::unreadable(is_dump, line, format!("cannot read the YAML: {why}"))
     }
 }
