@@ -255,6 +255,29 @@ fn a_termination_message_may_hold_anything() {
 }
 
 #[test]
+fn the_cause_that_the_operator_noted_stands_in_for_the_log() {
+    let summary = |noted: &str| {
+        let annotations = format!(
+            "Annotations:  crashlens.dev/findings:\n      \
+             [{{\"symptom\":\"Crashed\",\"reason\":\"DiskFull\",\"container\":\"app\",\"summary\":\"…wri...\n    \
+             crashlens.dev/reason: DiskFull\n    crashlens.dev/summary:{noted}\n"
+        );
+        let text = of(NEW, &["crashed"]).replace("Annotations:      <none>\n", &annotations);
+        assert_eq!(found(&text), ["crashed DiskFull"]);
+        first_finding(&text)["summary"].take()
+    };
+    for space in [" ", "\n      "] {
+        let noted = "write error: No space left on device";
+        assert_eq!(summary(&format!("{space}{noted}")), noted);
+    }
+    assert!(
+        !summary(" No space for password=hunter2")
+            .to_string()
+            .contains("hunter2")
+    );
+}
+
+#[test]
 fn a_deleted_pod_has_not_crashed() {
     let app = ended("State", "", 143, ["00:00", "10:00"]);
     let stopped = |age| {

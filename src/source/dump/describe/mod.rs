@@ -8,6 +8,7 @@ mod events;
 mod outline;
 mod pod;
 mod spec;
+mod stored;
 mod text;
 mod workload;
 
@@ -178,6 +179,7 @@ impl Description {
                 *field = value;
             }
         }
+        stored::restore(object, &mut json["metadata"]["annotations"]);
         json
     }
 }
