@@ -29,5 +29,5 @@ score: ## Grade the log engine on real servers' logs, and list the answers that 
 	tooling/score $(PRODUCTS)
 
 bench: ## Measure memory, latency and a storm against a real API server (SCENARIOS=storm for one)
-	tooling/install cluster
+	tooling/install test
 	tooling/bench $(SCENARIOS)

@@ -2,6 +2,7 @@
 //! `UPDATE_GENERATED=1` (`make generate`) they rewrite it.
 
 mod metrics;
+mod wait;
 
 use std::{fmt::Write, fs, path::Path};
 

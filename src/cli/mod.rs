@@ -11,6 +11,7 @@ pub mod policy_file;
 mod progress;
 mod run;
 mod selector;
+mod wait;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ enum Command {
     Run(run::Args),
     /// Say why pods are crashing or stuck, from a cluster or a saved dump
     Explain(explain::Args),
+    /// Wait for a rollout; fail as soon as it can't succeed, and say why
+    Wait(wait::Args),
     /// Name the cause of a crash from its log, without a cluster
     Classify(classify::Args),
     /// Print the CustomResourceDefinitions
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(args),
         Command::Explain(args) => explain::run(&args),
+        Command::Wait(args) => wait::run(&args),
         Command::Classify(args) => classify::run(args),
         Command::Crds => crds::run(),
         Command::Cleanup(args) => cleanup::run(args),

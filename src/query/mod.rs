@@ -10,6 +10,7 @@ mod pods;
 mod question;
 mod roots;
 mod services;
+pub mod wait;
 
 pub use answer::{Answer, Overview};
 pub use cluster::{Error, ask_cluster};

@@ -45,6 +45,13 @@ pub struct ObjectName {
 }
 
 impl ObjectName {
+    pub fn new(kind: &str, name: &str) -> Self {
+        Self {
+            kind: kind.to_lowercase(),
+            name: name.to_owned(),
+        }
+    }
+
     /// `NAME`, `KIND/NAME` or `KIND NAME`.
     pub fn parse(words: &[String]) -> Result<Option<Self>> {
         let (kind, name) = match words {
@@ -70,7 +77,7 @@ impl ObjectName {
         }))
     }
 
-    fn is(&self, kind: &str, name: &str) -> bool {
+    pub fn is(&self, kind: &str, name: &str) -> bool {
         let spellings = [Some(&*self.kind), self.kind.strip_suffix('s')];
         self.name == name
             && spellings

@@ -32,4 +32,5 @@ mod stuck;
 mod terminating;
 mod tools;
 mod upgrade;
+mod wait;
 mod workloads;
