@@ -7,6 +7,7 @@ mod bundles;
 mod descriptions;
 mod dumps;
 mod given_logs;
+mod incidents;
 mod logins;
 mod policies;
 mod services;
