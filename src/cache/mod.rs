@@ -12,6 +12,7 @@
 mod compacted;
 mod controllers;
 mod events;
+mod fits;
 mod interner;
 mod kind;
 mod nodes;
@@ -36,6 +37,7 @@ use std::{
 use compacted::Compacted;
 pub use controllers::{CONTROLLER_KINDS, ControllerDetail, ControllerRecord};
 use events::Events;
+pub use fits::Misfits;
 pub use interner::Interner;
 pub use kind::{Exists, Kind, Scope};
 use pods::Pods;
@@ -74,6 +76,7 @@ pub struct Cache {
     pub pods: Pods,
     pub events: Events,
     pub nodes: BTreeMap<String, NodeFacts>,
+    pub misfits: Misfits,
     pub storage: Storage,
     pub services: Services,
     pub policies: PolicySet,

@@ -6,6 +6,9 @@ use crate::model::{Node, NodeFacts};
 impl Cache {
     fn update_node(&mut self, name: &str, facts: Option<NodeFacts>, changes: &mut Vec<Change>) {
         let was_and_is_down = replace(&mut self.nodes, name, facts, |node| node.is_down);
+        if !was_and_is_down.is_empty() {
+            self.misfits.clear();
+        }
         match was_and_is_down[..] {
             [] => {}
             _ if !self.is_listed(Node::KIND) => {}

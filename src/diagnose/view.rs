@@ -54,6 +54,7 @@ impl<'a> ClusterView<'a> {
             nodes: cache.is_listed(Node::KIND).then_some(&cache.nodes),
             requested: Some(&cache.pods.requested.by_node),
             has_every_pod: cache.has_every_pod,
+            misfits: Some(&cache.misfits),
             claims: claims.collect(),
             has_every_claim: cache.is_listed(Claim::KIND),
             volumes: cache.is_listed(Volume::KIND).then_some(&storage.volumes),

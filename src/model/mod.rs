@@ -45,7 +45,7 @@ pub use meta::{slim_meta, time};
 pub use milestones::Milestones;
 pub use network_policy::{Direction, NetworkPolicy};
 pub use node::{Node, NodeFacts, Taint};
-pub use pod::{Container, Pod, Port, Resources, Role};
+pub use pod::{Container, Pod, PodSpec, Port, Resources, Role};
 pub use policy::PolicyObject;
 pub use ports::{DeclaredPort, PodPorts};
 pub use readiness::{Blocker, Dropouts, ProbeSettings, USUAL_BUDGET};

@@ -28,6 +28,11 @@ impl Draft {
         Self(finding.clone())
     }
 
+    /// To be kept until it is recalled. Its text is not redacted yet.
+    pub(super) fn unfinished(self) -> Finding {
+        self.0
+    }
+
     pub fn reason(&self) -> &Reason {
         &self.0.reason
     }

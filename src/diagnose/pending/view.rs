@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use crate::cache::Misfits;
 use crate::model::{
     ClaimFacts, ClassFacts, Dropouts, EventRecord, Milestones, NodeFacts, NodeRequested, PlacedPod,
     VolumeFacts,
@@ -24,6 +25,7 @@ pub struct ClusterView<'a> {
     pub has_every_claim: bool,
     pub volumes: Option<&'a BTreeMap<String, VolumeFacts>>,
     pub classes: Option<&'a BTreeMap<String, ClassFacts>>,
+    pub misfits: Option<&'a Misfits>,
     pub milestones: Milestones,
     pub dropouts: Dropouts,
     /// Whether the pod failed, and its Job or a later run of its CronJob has since succeeded.

@@ -149,8 +149,7 @@ fn diagnose_refusal(
     if check.is_early(since) {
         return;
     }
-    let fit = Fit::new(pod, check.cluster);
-    let cause = cause(&fit, verdict, check);
+    let cause = shared_cause(pod, verdict, check);
     let draft = match (preemption, scale_up) {
         (Preemption::Stuck(delay), _) => preemption::stuck(&delay, &cause),
         (_, ScaleUp::Overdue) => scale_up::overdue(&cause, check),
@@ -160,6 +159,30 @@ fn diagnose_refusal(
         .latest(scale_up::is_refusal)
         .map(|event| &event.message);
     check.report(draft.quote(verdict.message).quote_all(refusal), None, since);
+}
+
+/// Pods of one shape share one calculation, unless volumes or host ports set them apart.
+fn shared_cause(pod: &Pod, verdict: &Verdict<'_>, check: &mut PendingCheck<'_>) -> Draft {
+    let (cluster, fit) = (check.cluster, Fit::new(pod, check.cluster));
+    let is_plain = fit.pod_requests.claims.is_empty() && fit.pod_requests.host_ports.is_empty();
+    let Some(misfits) = cluster
+        .misfits
+        .filter(|_| is_plain && cluster.nodes.is_some())
+    else {
+        return cause(&fit, verdict, check);
+    };
+    let redaction = &check.policy.redaction_revision;
+    let circumstances = format!("{} {redaction} {}", cluster.has_every_pod, verdict.message);
+    let (finding, gaps) = misfits.shared(pod, circumstances, check.now, || {
+        let known = std::mem::take(&mut check.diagnosis.incomplete);
+        let finding = cause(&fit, verdict, check).unfinished();
+        (
+            finding,
+            std::mem::replace(&mut check.diagnosis.incomplete, known),
+        )
+    });
+    gaps.iter().for_each(|gap| check.lacks(gap));
+    Draft::recalled(&finding)
 }
 
 fn cause(fit: &Fit<'_>, verdict: &Verdict<'_>, check: &mut PendingCheck<'_>) -> Draft {
