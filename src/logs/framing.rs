@@ -60,6 +60,10 @@ pub fn lines(text: &str) -> Vec<Line<'_>> {
     lines.retain(|line| !line.text.is_empty());
     strip_uniform_timestamps(&mut lines);
     strip_uniform_labels(&mut lines);
+    if has_doubled_quotes(text) {
+        let rows = lines.iter_mut().filter(|it| has_doubled_quotes(&it.text));
+        rows.for_each(|row| row.text = row.text.replace("\"\"", "\"").into());
+    }
     if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_some() {
         hide_private_keys(&mut lines);
     }
@@ -223,15 +227,28 @@ fn strip_uniform_timestamps(lines: &mut Vec<Line>) {
 /// Supervisors and journals put their child's name on every line, where it would hide a trace.
 fn strip_uniform_labels(lines: &mut Vec<Line>) {
     let lengths = lines.iter().map(|line| label::length(&line.text));
-    if let Some(lengths) = lengths
-        .collect::<Option<Vec<_>>>()
-        .filter(|all| all.len() > 1)
-    {
+    // One line shows no habit, but only a journal's label has a date, a time and a host.
+    const JOURNAL_WORDS: usize = 5;
+    let is_a_habit = |all: &Vec<usize>| match all[..] {
+        [only] => lines[0].text[..only].split_whitespace().count() >= JOURNAL_WORDS,
+        _ => true,
+    };
+    if let Some(lengths) = lengths.collect::<Option<Vec<_>>>().filter(is_a_habit) {
         for (line, bytes) in lines.iter_mut().zip(lengths) {
             drop_header(line, bytes);
         }
         lines.retain(|line| !line.text.trim_ascii().is_empty());
     }
+}
+
+/// A row of CSV without its header is no export, and `""password"":""x""` would defeat redaction.
+fn has_doubled_quotes(text: &str) -> bool {
+    let text = text.as_bytes();
+    memchr::memmem::find_iter(text, b"\"\"").any(|at| {
+        let is_a_value = matches!(text[..at], [.., b':' | b'='] | [.., b':', b' ']);
+        let opens = |next: &u8| !next.is_ascii_whitespace() && !b"\",;)]}".contains(next);
+        is_a_value && text.get(at + 2).is_some_and(opens)
+    })
 }
 
 fn drop_header(line: &mut Line, bytes: usize) {
@@ -327,6 +344,19 @@ mod tests {
         let log = "2026-03-14T07:17:28Z INFO up\n2026-03-14T07:17:29Z WARN slow";
         assert_eq!(lines(log).join("\n"), log);
         assert_eq!(lines("error | disk full"), ["error | disk full"]);
+    }
+
+    #[test]
+    fn a_journals_label_goes_from_a_lone_line_too() {
+        assert_eq!(lines("Mar 14 07:17:28 node-1 web[31]: boom"), ["boom"]);
+        assert_eq!(lines("[web] boom"), ["[web] boom"]);
+    }
+
+    #[test]
+    fn doubled_quotes_are_undone_and_empty_values_are_not() {
+        assert_eq!(lines(r#"7,"{""pw"":""x""}""#), [r#"7,"{"pw":"x"}""#]);
+        let empty = r#"{"a":"","b":""} c="" d="""#;
+        assert_eq!(lines(empty), [empty]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ pub mod list;
 mod log_read;
 pub mod retry;
 pub mod revisions;
+pub mod saved_log;
 pub mod snapshot;
 pub mod watch;
 

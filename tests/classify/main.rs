@@ -1,6 +1,8 @@
 //! `crashlens classify` as users run it.
 #![cfg(test)]
 
+mod exports;
+
 use std::{
     fs,
     io::Write,
