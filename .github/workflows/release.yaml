@@ -1,4 +1,4 @@
-# A tag vX.Y.Z makes a GitHub release with Linux binaries, image archives and the chart.
+# A tag vX.Y.Z makes a GitHub release with Linux binaries, their krew manifest, image archives and the chart.
 # To push the image too, set the repository variable IMAGE_REGISTRY to a registry's host, and the
 # secret REGISTRY_TOKEN. The variable REGISTRY_USER defaults to the repository's owner.
 name: Release
@@ -90,6 +90,14 @@ jobs:
           docs=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_REF_NAME/docs
           sed -i "s|docsUrl: \"\"|docsUrl: $docs|" charts/crashlens/values.yaml
           helm package charts/crashlens --destination dist
+      - name: Fill in the krew manifest
+        run: |
+          export VERSION=${GITHUB_REF_NAME#v} HOMEPAGE=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
+          for arch in amd64 arm64; do
+            sum=$(sha256sum <"dist/crashlens-$VERSION-linux-$arch.tar.gz")
+            export "SHA256_${arch^^}=${sum%% *}"
+          done
+          envsubst <plugins/krew.yaml >dist/crashlens.yaml
       - name: Make the release
         env:
           GH_TOKEN: ${{ github.token }}
