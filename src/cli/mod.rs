@@ -6,6 +6,7 @@ mod completions;
 pub mod crds;
 mod explain;
 mod kubeconfig;
+mod mcp;
 mod output;
 pub mod policy_file;
 mod progress;
@@ -35,6 +36,8 @@ enum Command {
     Wait(wait::Args),
     /// Name the cause of a crash from its log, without a cluster
     Classify(classify::Args),
+    /// Serve the diagnosis to an agent, as a read-only MCP server on standard input and output
+    Mcp(mcp::Args),
     /// Print the CustomResourceDefinitions
     Crds,
     /// Remove the crashlens.dev annotations from pods, after uninstalling the operator
@@ -58,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Explain(args) => explain::run(&args),
         Command::Wait(args) => wait::run(&args),
         Command::Classify(args) => classify::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Crds => crds::run(),
         Command::Cleanup(args) => cleanup::run(args),
         Command::Completions { shell } => completions::run(shell),

@@ -1,5 +1,7 @@
 //! Takes a snapshot of a live cluster with paged lists, reading no more than the question needs.
 
+mod reports;
+
 use std::{collections::BTreeSet, time::Duration};
 
 use anyhow::{Result, anyhow};

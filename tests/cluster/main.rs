@@ -16,6 +16,7 @@ mod helm;
 mod install;
 mod last_words;
 mod leadership;
+mod mcp;
 mod monitoring;
 mod outages;
 mod policies;
