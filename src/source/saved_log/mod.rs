@@ -104,8 +104,12 @@ impl Format {
             .into_iter()
             .chain(layouts);
         formats.find(|it| {
-            let read = it.read(&mut { head }, Choice::default());
-            !matches!(read, Err(Stop::NoExport))
+            match (it, it.read(&mut { head }, Choice::default())) {
+                (_, Err(Stop::NoExport)) => false,
+                // Or a plain log whose clock stands still would be parsed to its end.
+                (Self::Text(Layout::Reversed), Ok(records)) => it.is_needed(&records),
+                _ => true,
+            }
         })
     }
 

@@ -136,6 +136,14 @@ fn a_programs_own_records_are_no_export() {
 }
 
 #[test]
+fn a_plain_log_with_times_is_streamed_unparsed() {
+    for last in ["28", "29"] {
+        let log = format!("2026-03-14T07:17:28Z up\n2026-03-14T07:17:{last}Z up\n");
+        assert!(Format::of(log.as_bytes()).is_none());
+    }
+}
+
+#[test]
 fn stamped_lines_that_run_backwards_are_turned_round() {
     for form in ["%FT%T%.3fZ ", "[%F %T] ", "%b %e %T node-1 web[31]: "] {
         let lines = rows(POD, LOG)
