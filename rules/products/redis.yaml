@@ -17,6 +17,14 @@ rules:
     match: ["1:M 14 Mar 2026 07:00:00.000 # Can't handle RDB format version 12"]
     no_match: ["1:M 14 Mar 2026 07:00:00.000 * Loading RDB produced by version 7.0.15"]
 
+  # Since version 8, a setting that it doesn't know is kept for a module to claim.
+  - kind: bad-setting
+    any: ["unresolved configuration(s) detected", "module configuration detected without loadmodule"]
+    source: the output of Redis 8.8
+    match:
+      - "1:M 14 Mar 2026 07:00:00.000 # Module Configuration detected without loadmodule directive or no ApplyConfig call: aborting"
+    no_match: ["1:C 14 Mar 2026 07:00:00.000 * Configuration loaded"]
+
   - kind: login-rejected
     any: ["wrongpass", "noauth", "called without any password configured"]
     source: the strings of Redis 7.0
