@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::{harness::*, stuck::*};
 
 /// A registry on the node's loopback that answers `/v2/STATUS/…` with that HTTP status.
-fn registry() -> String {
+pub fn registry() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
@@ -73,8 +73,7 @@ fn pull_failures_are_told_apart_and_stay_steady_through_back_off() {
 
     for state in ["ImagePullBackOff", "ErrImagePull"] {
         until(state, || {
-            let nudge = format!("example.com/nudge={:?}", std::time::SystemTime::now());
-            site.kubectl(&["annotate", "--overwrite", "pod", "absent", &nudge]);
+            site.nudge("absent");
             site.pod("absent")["status"]["containerStatuses"][0]["state"]["waiting"]["reason"]
                 == state
         });

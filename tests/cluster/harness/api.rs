@@ -1,4 +1,4 @@
-//! Talks to the cluster as its administrator: kubectl to act, and a cheaper client to poll.
+//! Talks to the cluster as its administrator: with kubectl, or a cheaper client for what is frequent.
 
 use std::{
     io::Write,
@@ -6,6 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
+use http::{Method, header::CONTENT_TYPE};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
@@ -34,6 +35,19 @@ pub fn get(path: &str) -> Value {
         Err(kube::Error::Api(status)) if status.code == 404 => Value::Null,
         Err(error) => panic!("GET {path}: {error}"),
     }
+}
+
+/// Creates (POST), merges into (PATCH) or deletes the object at an API path.
+pub fn send(method: Method, path: &str, body: &Value) -> kube::Result<Value> {
+    let content_type = match method {
+        Method::PATCH => "application/merge-patch+json",
+        _ => "application/json",
+    };
+    let request = http::Request::builder().method(method).uri(path);
+    let request = request.header(CONTENT_TYPE, content_type);
+    let request = request.body(body.to_string().into_bytes()).unwrap();
+    let client = &*CLIENT;
+    RUNTIME.block_on(client.request(request))
 }
 
 pub fn items(path: &str) -> Vec<Value> {

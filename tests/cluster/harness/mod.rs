@@ -14,7 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use api::{get, items, kubectl, try_kubectl, try_with_input};
+pub use api::{get, items, kubectl, send, try_kubectl, try_with_input};
 pub use audit::Request;
 pub use metrics::{Metrics, http_get};
 pub use namespace::{Namespace, exclude_private_namespaces};

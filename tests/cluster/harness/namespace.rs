@@ -9,17 +9,30 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
+use http::Method;
 use parking_lot::RwLock;
 use serde_json::{Value, json};
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{
-    FILLS_THE_DISK, Metrics, OPERATOR_USER, Request, audit, eventually, get, items, kubectl, once,
-    text, try_kubectl, until,
+    FILLS_THE_DISK, Metrics, OPERATOR_USER, Request, api::RUNTIME, audit, eventually, get, items,
+    kubectl, once, send, text, try_kubectl, until,
 };
 
 /// Every test holds this shared. One that disturbs the whole cluster holds it alone.
 pub static CLUSTER: RwLock<()> = RwLock::new(());
 const PRIVATE_NAMESPACES: usize = 64;
+/// How many tests share the cluster. There are more threads than this, since the tests that need it
+/// alone each block one until the end.
+static TURNS: Semaphore = Semaphore::const_new(6);
+
+/// Waits for this test's turn, which lasts until its thread ends.
+fn share_cluster() -> Box<dyn Any> {
+    thread_local! {
+        static TURN: SemaphorePermit<'static> = RUNTIME.block_on(TURNS.acquire()).unwrap();
+    }
+    TURN.with(|_| Box::new(CLUSTER.read_recursive()))
+}
 
 pub struct Namespace {
     pub name: String,
@@ -63,14 +76,14 @@ pub fn exclude_private_namespaces() {
 impl Namespace {
     /// A namespace without a policy.
     pub fn new(prefix: &str) -> Self {
-        let shared = CLUSTER.read_recursive();
+        let shared = share_cluster();
         prepare_cluster();
         let unique = SystemTime::now()
             .duration_since(UNIX_EPOCH)
             .unwrap()
             .as_micros()
             % 100_000_000;
-        Self::create(format!("{prefix}-{unique}"), Box::new(shared))
+        Self::create(format!("{prefix}-{unique}"), shared)
     }
 
     /// A namespace with the policy `default`.
@@ -82,7 +95,7 @@ impl Namespace {
 
     /// A namespace that the deployed operator leaves alone.
     pub fn private() -> Self {
-        Self::next_private(Box::new(CLUSTER.read_recursive()))
+        Self::next_private(share_cluster())
     }
 
     /// A private namespace, once no other test runs. None starts until it is dropped.
@@ -106,7 +119,8 @@ impl Namespace {
     }
 
     fn create(name: String, hold: Box<dyn Any>) -> Self {
-        kubectl(&["create", "namespace", &name]);
+        let object = json!({"metadata": {"name": name}});
+        send(Method::POST, "/api/v1/namespaces", &object).unwrap();
         let namespace = Self { name, _hold: hold };
         until("the default ServiceAccount", || {
             !namespace.get("serviceaccounts/default").is_null()
@@ -129,6 +143,17 @@ impl Namespace {
         self.try_apply(&list.to_string()).unwrap();
     }
 
+    /// Cheaper than `apply`, for new objects of this namespace.
+    #[track_caller]
+    pub fn create_all(&self, objects: &[Value]) {
+        for object in objects {
+            let kind = text(&object["kind"]).to_lowercase();
+            let resource = format!("{kind}s").replace("cys", "cies");
+            let path = self.path(&format!("{resource}?fieldValidation=Strict"));
+            send(Method::POST, &path, object).unwrap();
+        }
+    }
+
     pub fn try_policy(&self, name: &str, spec: Value) -> Result<String, String> {
         let policy = json!({
             "apiVersion": "crashlens.dev/v1alpha1", "kind": "CrashPolicy",
@@ -147,7 +172,7 @@ impl Namespace {
         let group = match rest.split(['/', '?']).next().unwrap() {
             "crashpolicies" | "crashreports" => "apis/crashlens.dev/v1alpha1",
             "events" => "apis/events.k8s.io/v1",
-            "deployments" => "apis/apps/v1",
+            "deployments" | "statefulsets" | "daemonsets" => "apis/apps/v1",
             "jobs" => "apis/batch/v1",
             "leases" => "apis/coordination.k8s.io/v1",
             _ => "api/v1",
@@ -158,6 +183,12 @@ impl Namespace {
     /// An object such as "pods/api", or null.
     pub fn get(&self, object: &str) -> Value {
         get(&self.path(object))
+    }
+
+    /// Applies a JSON merge patch.
+    #[track_caller]
+    pub fn patch(&self, object: &str, patch: Value) {
+        send(Method::PATCH, &self.path(object), &patch).unwrap();
     }
 
     pub fn list(&self, resource: &str) -> Vec<Value> {
@@ -191,15 +222,21 @@ impl Namespace {
             .unwrap_or(0)
     }
 
-    /// Waits for restarts, and hurries them: the kubelet looks at a pod again when it changes.
+    /// Hurries the kubelet, which looks at a pod again when it changes.
+    pub fn nudge(&self, pod: &str) {
+        let now = format!("{:?}", SystemTime::now());
+        let change = json!({"metadata": {"annotations": {"example.com/nudge": now}}});
+        self.patch(&format!("pods/{pod}"), change);
+    }
+
+    /// Waits for restarts, and hurries them.
     pub fn wait_for_restarts(&self, pod: &str, count: u64) {
         until(&format!("{count} restarts of {pod}"), || {
-            let nudge = format!("example.com/nudge={:?}", SystemTime::now());
             let is_done = self.restarts(pod) >= count;
             if !is_done
                 && self.pod(pod)["status"]["containerStatuses"][0]["state"]["running"].is_null()
             {
-                self.kubectl(&["annotate", "--overwrite", "pod", pod, &nudge]);
+                self.nudge(pod);
             }
             is_done
         });
@@ -338,6 +375,9 @@ impl Drop for Namespace {
                 eprintln!("{}", shown.unwrap_or_else(|error| error));
             }
         }
-        let _ = try_kubectl(&["delete", "namespace", &self.name, "--wait=false"], "");
+        let path = format!("/api/v1/namespaces/{}", self.name);
+        let _ = send(Method::DELETE, &path, &json!({}));
+        // The namespace controller waits five seconds, which crash loops would spend on restarts.
+        let _ = send(Method::DELETE, &self.path("pods"), &json!({}));
     }
 }
