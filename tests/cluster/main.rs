@@ -27,6 +27,7 @@ mod scheduling;
 mod secrets;
 mod services;
 mod sharing;
+mod shop;
 mod starting;
 mod storage;
 mod stuck;
