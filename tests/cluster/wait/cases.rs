@@ -152,7 +152,7 @@ fn awkward_start(how: &str, kind: &str) -> Case {
     let plain = running(work, json!({}));
     let (reason, spec, later) = match how {
         "dependency" => ("ConnectionFailed", at_first(4, MISSES_ITS_DATABASE, work, json!({})), None),
-        "silent-dependency" => ("", at_first(3, "nc -z 127.0.0.1 5432", work, json!({})), None),
+        "silent-dependency" => ("", at_first(3, &format!("{MISSES_ITS_DATABASE} 2>/dev/null"), work, json!({})), None),
         "one-crash" => ("", at_first(1, BAD_SETTING, work, json!({})), None),
         "one-oom" => ("", at_first(1, RUNS_OUT_OF_MEMORY, work, little_memory()), None),
         "late-file" => ("", at_first(3, "cat /state/token", work, json!({})), None),
