@@ -1,14 +1,18 @@
 //! Whose log a file beside a dump is, or one that was pasted into it.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::source::dump::{self, Instance, LogKey, PastedLog, SavedLogs};
+use crate::source::{
+    dump::{Instance, LogKey, PastedLog, SavedLogs},
+    saved_log::{self, Choice, SavedLog},
+};
 
 const MAX_LISTED: usize = 5;
 
@@ -53,48 +57,78 @@ pub fn assign(given: &[GivenLog], failing: &[LogKey], logs: &mut SavedLogs) -> R
     let mut taken = Vec::new();
     for (GivenLog { owner, path }, is_guessed) in all {
         let file = path.display();
-        let text = read(path).with_context(|| format!("cannot read the log {file}"))?;
-        let key = match owners(failing, |key| is_named_by(owner, key))[..] {
-            [key] => key,
-            [] if is_guessed => bail!(
+        let log = read(path).with_context(|| format!("cannot read the log {file}"))?;
+        // What follows a note's first sentence is about the flags of `classify`.
+        let notes = log.notes.iter().filter_map(|it| it.split(". ").next());
+        (assigned.notes).extend(notes.map(|note| format!("{file}: {note}.")));
+        let meant = owners(failing, |key| is_named_by(owner, key));
+        let shares = match (&meant[..], &log.sources[..]) {
+            ([], _) if is_guessed => bail!(
                 "cannot use {file}: it is not a dump, and no container is failing whose log it could be"
             ),
-            [] if failing.is_empty() => {
+            ([], _) if failing.is_empty() => {
                 (assigned.unused).push(format!("the log {file}: no container is failing"));
                 continue;
             }
-            [] => bail!(
+            ([], _) => bail!(
                 "the log {file} is for {}, but the containers that are failing are {}",
                 owner.join("/"),
                 list(failing.iter())
             ),
-            ref several => bail!(
-                "{file} could be the log of {}; say whose it is with --log POD/CONTAINER={file}",
-                list(several.iter().copied())
-            ),
+            ([key], [(_, text)]) => vec![(*key, text)],
+            (meant, sources) => by_source(meant, sources),
         };
-        if taken.contains(&key) {
-            bail!(
-                "{file} is a second log of {}; give one",
-                list([key].into_iter())
-            );
-        }
-        taken.push(key);
-        if is_guessed {
+        ensure!(
+            !shares.is_empty() || log.sources.len() > 1,
+            "{file} could be the log of {}; say whose it is with --log POD/CONTAINER={file}",
+            list(meant.into_iter())
+        );
+        ensure!(
+            !shares.is_empty(),
+            "{file} mixes the logs of several containers, and none has the name of {}",
+            list(meant.into_iter())
+        );
+        for (key, text) in shares {
             let container = list([key].into_iter());
-            (assigned.notes).push(format!("{file} is taken for the log of {container}."));
+            ensure!(
+                !taken.contains(&key),
+                "{file} is a second log of {container}; give one"
+            );
+            taken.push(key);
+            if is_guessed {
+                (assigned.notes).push(format!("{file} is taken for the log of {container}."));
+            }
+            logs.insert(key.clone(), Instance::Previous, text.clone());
+            logs.insert(key.clone(), Instance::Current, text.clone());
         }
-        logs.insert(key.clone(), Instance::Previous, text.clone());
-        logs.insert(key.clone(), Instance::Current, text);
     }
     Ok(assigned)
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn read(path: &Path) -> Result<SavedLog> {
     match path == "-" {
-        true => dump::tail_of(dump::as_utf8(io::stdin().lock())),
-        false => dump::tail_of(dump::as_utf8(File::open(path)?)),
+        true => saved_log::read(&mut io::stdin().lock(), Choice::default()),
+        false => saved_log::read(&mut File::open(path)?, Choice::default()),
     }
+}
+
+/// A log store's export names its sources, such as `pod/container`. Each is for the one container
+/// that has its names, unless another source is too.
+fn by_source<'a, 'b>(
+    meant: &[&'a LogKey],
+    sources: &'b [(String, Vec<u8>)],
+) -> Vec<(&'a LogKey, &'b Vec<u8>)> {
+    let mut shares = BTreeMap::<_, Vec<_>>::new();
+    for (name, text) in sources.iter().filter(|it| !it.0.is_empty()) {
+        let names = Vec::from_iter(name.split('/').map(str::to_owned));
+        let mut named = meant.iter().filter(|key| is_named_by(&names, key));
+        if let (Some(key), None) = (named.next(), named.next()) {
+            shares.entry(*key).or_default().push(text);
+        }
+    }
+    let sole = shares.into_iter().filter(|it| it.1.len() == 1);
+    sole.filter_map(|(key, texts)| Some((key, *texts.first()?)))
+        .collect()
 }
 
 /// Names are in the order namespace, pod, container, and any can be left out.
@@ -134,12 +168,9 @@ fn assign_pasted(log: PastedLog, failing: &[LogKey], logs: &mut SavedLogs, told:
         true => Instance::Previous,
         false => Instance::Current,
     };
-    match owners(failing, is_meant)[..] {
-        [key] => {
-            let mut lines = log.text.split_inclusive(|byte| *byte == b'\n');
-            let start = chosen.and(lines.next()).map_or(0, <[u8]>::len);
-            logs.insert(key.clone(), instance, log.text[start..].to_vec());
-        }
+    let read = saved_log::read(&mut &*log.text, Choice::default()).unwrap_or_default();
+    match (&owners(failing, is_meant)[..], &read.sources[..]) {
+        ([key], [(_, text)]) => logs.insert((*key).clone(), instance, text.clone()),
         _ => told.unused.push(
             "a pasted log: its command names no one failing container; give it with --log"
                 .to_owned(),

@@ -57,6 +57,31 @@ fn among_several_its_owner_must_be_named() {
 }
 
 #[test]
+fn an_export_of_a_log_store_gives_each_container_its_own_lines() {
+    let record = |pod: &str, second: u32, message: &str| {
+        let labels = json!({"namespace_name": "shop", "pod_name": pod, "container_name": "app"});
+        let time = format!("2026-03-14T09:00:0{second}Z");
+        json!({"insertId": "a", "resource": {"labels": labels}, "textPayload": message, "timestamp": time})
+    };
+    let export = json!([
+        record("web-7d9f-1", 4, "write /data/x: no space left on device"),
+        record("api-7d9f-1", 3, "fatal error: concurrent map writes"),
+        record("well-7d9f-1", 2, "serving"),
+        record("api-7d9f-1", 1, "starting"),
+    ]);
+    let with_export = |failing: &[&str]| {
+        let (dump, export) = (dump_of(failing), format!("{export:#}"));
+        let files = [("dump", dump.as_bytes()), ("export", export.as_bytes())];
+        run_among(&files, &["-f", "dump", "--log", "export"])
+    };
+    assert_eq!(
+        with_export(&["api", "web"]).reasons(),
+        ["api-7d9f-1 DataRace", "web-7d9f-1 DiskFull"]
+    );
+    with_export(&["db"]).is_refused_with("none has the name of shop/db-7d9f-1/app");
+}
+
+#[test]
 fn a_file_that_fits_nowhere_is_not_passed_over_in_silence() {
     with_logs(&[], &["-f", "race.log"]).is_refused_with("race.log: it is not a dump");
     with_logs(&["api"], &["-f", "notes.json"]).is_refused_with("notes.json: it is not a dump");

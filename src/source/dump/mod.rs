@@ -23,7 +23,7 @@ mod yaml;
 
 pub use objects::DumpKind;
 pub use paste::is_prompt;
-pub use saved_logs::{Instance, PastedLog, SavedLogs, log_key, tail_of};
+pub use saved_logs::{Instance, PastedLog, SavedLogs, log_key};
 pub use source::as_utf8;
 
 use std::{

@@ -162,7 +162,7 @@ pub fn read_whole(
     Ok(())
 }
 
-pub fn tail_of(mut input: impl Read) -> io::Result<Vec<u8>> {
+fn tail_of(mut input: impl Read) -> io::Result<Vec<u8>> {
     let (mut tail, mut chunk) = (Tail::new(KEPT_BYTES), Vec::new());
     while (input.by_ref().take(KEPT_BYTES as u64)).read_to_end(&mut chunk)? > 0 {
         tail.push(&chunk);
