@@ -4,7 +4,7 @@ ARG RUNTIME_IMAGE=scratch
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /src
 COPY . .
-# Linked statically, so that the final image needs no other file.
+# Linked statically, so that the final image needs no library.
 RUN cargo rustc --release --locked --bin crashlens -- -C target-feature=+crt-static
 
 FROM ${RUNTIME_IMAGE}
@@ -12,6 +12,8 @@ LABEL org.opencontainers.image.title="crashlens" \
       org.opencontainers.image.description="Tells on-call engineers why a Kubernetes pod is crashing or stuck" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /src/target/release/crashlens /src/LICENSE /
+# For receivers with an https URL.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 USER 65532:65532
 EXPOSE 8080
 ENTRYPOINT ["/crashlens"]

@@ -104,6 +104,39 @@ spec:
                       signals name a cause.
                     type: boolean
                 type: object
+              notify:
+                default: []
+                description: Who is told of incidents. The administrator sets up the receivers.
+                items:
+                  properties:
+                    reasons:
+                      description: Only findings with one of these reasons. Omitted, it matches every reason.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                        type: string
+                      maxItems: 64
+                      type: array
+                    receiver:
+                      description: The name of a receiver that this namespace may use.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      type: string
+                    symptoms:
+                      description: |-
+                        Only findings with one of these symptoms. Omitted, it matches all but Waiting, and Crashed
+                        only for a failed Job.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                        type: string
+                      maxItems: 64
+                      type: array
+                  required:
+                  - receiver
+                  type: object
+                maxItems: 16
+                type: array
               pending:
                 default:
                   after: 2m

@@ -1,4 +1,4 @@
-# The operator applies its two CRDs when it starts (--install-crds). They are not in this folder, so
+# The operator applies its CRDs when it starts (--install-crds). They are not in this folder, so
 # that `kubectl delete -f deploy/` keeps every policy and report.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -9,7 +9,10 @@ metadata:
 rules:
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    resourceNames: [crashpolicies.crashlens.dev, crashreports.crashlens.dev]
+    resourceNames:
+      - crashpolicies.crashlens.dev
+      - crashreports.crashlens.dev
+      - notificationrecords.crashlens.dev
     verbs: [get, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

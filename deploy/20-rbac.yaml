@@ -82,6 +82,10 @@ rules:
     resources: [leases]
     resourceNames: [crashlens]
     verbs: [get, update]
+  # What one leader leaves for the next.
+  - apiGroups: [crashlens.dev]
+    resources: [notificationrecords]
+    verbs: [get, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -35,7 +35,11 @@ spec:
         - name: crashlens
           image: crashlens:0.1.0
           imagePullPolicy: IfNotPresent
-          args: [run, --leader-elect, --install-crds]
+          args:
+            - run
+            - --leader-elect
+            - --receivers=/etc/crashlens-receivers/receivers.yaml
+            - --install-crds
           ports:
             - name: metrics
               containerPort: 8080
@@ -63,6 +67,16 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          volumeMounts:
+            - name: receivers
+              mountPath: /etc/crashlens-receivers
+              readOnly: true
+      volumes:
+        # See docs/notifications.md. It can be made at any time, or never.
+        - name: receivers
+          secret:
+            secretName: crashlens-receivers
+            optional: true
 ---
 apiVersion: v1
 kind: Service

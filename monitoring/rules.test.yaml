@@ -449,3 +449,28 @@ tests:
           - {labels: '{alertname="CrashlensNodeIncident", cause="n1"}', value: 1}
           - {labels: '{alertname="CrashlensSharedCause", cause="db"}', value: 1}
           - {labels: '{alertname="CrashlensCrashLoop", workload="lone"}', value: 1}
+
+  - name: a dead receiver, a dropped message and a bad file alert, and a hiccup doesn't
+    interval: 1m
+    input_series:
+      - series: crashlens_notifications_total{job="crashlens", receiver="dead", result="failed"}
+        values: 0+0.5x30
+      - series: crashlens_notifications_total{job="crashlens", receiver="dead", result="sent"}
+        values: 7x30
+      - series: crashlens_notifications_total{job="crashlens", receiver="flaky", result="failed"}
+        values: 0+1x30
+      - series: crashlens_notifications_total{job="crashlens", receiver="flaky", result="sent"}
+        values: 0+1x30
+      - series: crashlens_notifications_total{job="crashlens", receiver="hiccup", result="failed"}
+        values: 0 3x29
+      - series: crashlens_notifications_total{job="crashlens", receiver="picky", result="dropped"}
+        values: 0 1x29
+      - series: crashlens_receivers_file_refused{job="crashlens"}
+        values: 1x30
+    promql_expr_test:
+      - expr: group by (alertname, receiver) (max_over_time(ALERTS{alertstate="firing", alertname!="CrashlensDown"}[30m]))
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="CrashlensCannotNotify", receiver="dead"}', value: 1}
+          - {labels: '{alertname="CrashlensCannotNotify", receiver="picky"}', value: 1}
+          - {labels: '{alertname="CrashlensReceiversFileRefused"}', value: 1}

@@ -315,3 +315,29 @@ groups:
           summary: "crashlens can't write {{ $labels.operation }}"
           description: Some of its findings are missing or stale there. Its log says why.
           # runbook_url: "docs/metrics.md#crashlenscannotwrite"
+
+      # A failed message is retried at least every two minutes, unless the receiver asks for longer.
+      - alert: CrashlensCannotNotify
+        expr: |
+          (
+            sum by (job, receiver) (increase(crashlens_notifications_total{result="failed"}[5m])) > 0
+            unless
+            sum by (job, receiver) (increase(crashlens_notifications_total{result="sent"}[5m])) > 0
+          )
+          or
+          sum by (job, receiver) (increase(crashlens_notifications_total{result="dropped"}[30m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "crashlens can't notify {{ $labels.receiver }}"
+          description: Its team doesn't hear of incidents. The operator's log says why.
+          # runbook_url: "docs/metrics.md#crashlenscannotnotify"
+
+      - alert: CrashlensReceiversFileRefused
+        expr: max by (job) (crashlens_receivers_file_refused) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: crashlens refuses its receivers file
+          description: The last good one stays in force until a restart. The operator's log names the line.
+          # runbook_url: "docs/metrics.md#crashlensreceiversfilerefused"

@@ -42,6 +42,10 @@ defaultPolicy:
   # The spec of a CrashPolicy.
   spec: {}
 
+# The Secret whose key receivers.yaml says where notifications may go. You make it, at any time or
+# never, so that no URL is among these values. Defaults to the release's objects' name with -receivers.
+receiversSecret: ""
+
 # Where log text may be written at most, whatever the policies say: Everywhere, Reports or None.
 maxEvidence: Everywhere
 # text or json.

@@ -7,6 +7,7 @@ mod duration;
 mod finding;
 mod incident;
 mod labels;
+pub mod notification;
 pub mod policy;
 mod reason;
 pub mod report;

@@ -10,11 +10,14 @@ use super::{DurationText, Selector};
 pub const MAX_RESTART_THRESHOLD: u32 = 100;
 pub const MAX_RULES: usize = 32;
 pub const MAX_IGNORES: usize = 32;
+pub const MAX_ROUTES: usize = 16;
+pub const MAX_ROUTE_FILTERS: usize = 64;
 pub const MAX_REDACT_PATTERNS: usize = 16;
 pub const MAX_PATTERN_LENGTH: usize = 512;
 pub const MAX_ADVICE_LENGTH: usize = 512;
 pub const MAX_RUNBOOK_LENGTH: usize = 256;
 pub const REASON_SHAPE: &str = "^[A-Z][A-Za-z0-9]{0,62}$";
+pub const NAME_SHAPE: &str = "^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$";
 pub const RUNBOOK_SHAPE: &str = "^https?://[!-~]+$";
 
 /// Which pods crashlens reports on, and how. Every field has a default.
@@ -67,6 +70,25 @@ pub struct CrashPolicySpec {
     /// They apply to every pod that this policy selects, even where another policy wins.
     #[schemars(length(max = MAX_REDACT_PATTERNS), inner(length(min = 1, max = MAX_PATTERN_LENGTH)))]
     pub redact: Vec<String>,
+    /// Who is told of incidents. The administrator sets up the receivers.
+    #[schemars(length(max = MAX_ROUTES))]
+    pub notify: Vec<Notify>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Notify {
+    /// The name of a receiver that this namespace may use.
+    #[schemars(length(max = 63), regex(pattern = NAME_SHAPE))]
+    pub receiver: String,
+    /// Only findings with one of these reasons. Omitted, it matches every reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_ROUTE_FILTERS), inner(length(max = 63), regex(pattern = REASON_SHAPE)))]
+    pub reasons: Vec<String>,
+    /// Only findings with one of these symptoms. Omitted, it matches all but Waiting, and Crashed
+    /// only for a failed Job.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_ROUTE_FILTERS), inner(length(max = 63), regex(pattern = REASON_SHAPE)))]
+    pub symptoms: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

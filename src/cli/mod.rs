@@ -12,6 +12,7 @@ pub mod policy_file;
 mod progress;
 mod run;
 mod selector;
+mod test_receiver;
 mod wait;
 
 use std::process::ExitCode;
@@ -38,6 +39,8 @@ enum Command {
     Classify(classify::Args),
     /// Serve the diagnosis to an agent, as a read-only MCP server on standard input and output
     Mcp(mcp::Args),
+    /// Check a receivers file, and send a test message to one receiver
+    TestReceiver(test_receiver::Args),
     /// Print the CustomResourceDefinitions
     Crds,
     /// Remove the crashlens.dev annotations from pods, after uninstalling the operator
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Wait(args) => wait::run(&args),
         Command::Classify(args) => classify::run(args),
         Command::Mcp(args) => mcp::run(args),
+        Command::TestReceiver(args) => test_receiver::run(&args),
         Command::Crds => crds::run(),
         Command::Cleanup(args) => cleanup::run(args),
         Command::Completions { shell } => completions::run(shell),

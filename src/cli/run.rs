@@ -8,7 +8,7 @@ use tracing_subscriber::EnvFilter;
 use super::{Failure, block_on, policy_file};
 use crate::{
     api::EvidenceLevel,
-    controller::{self, Settings},
+    controller::{self, ReceiversFile, Settings},
     logs,
 };
 
@@ -39,7 +39,11 @@ pub struct Args {
     )]
     max_evidence: EvidenceLevel,
 
-    /// Write nothing to the cluster; only export metrics
+    /// Where notifications may go; it is read again when it changes, and need not exist yet
+    #[arg(long, value_name = "FILE")]
+    receivers: Option<PathBuf>,
+
+    /// Write nothing to the cluster and notify nobody; only export metrics
     #[arg(long)]
     dry_run: bool,
 
@@ -83,15 +87,18 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let host = std::env::var("HOSTNAME")
         .ok()
         .filter(|host| !host.is_empty());
+    let receivers = args.receivers.map(ReceiversFile::open).transpose();
     let settings = Settings {
         listen: args.listen,
         namespaces,
         excluded_namespaces: args.exclude_namespaces,
         default_policy: default_policy.transpose().map_err(Failure::Input)?,
         max_evidence: args.max_evidence,
+        receivers: receivers.map_err(Failure::Input)?.unwrap_or_default(),
         dry_run: args.dry_run,
         install_crds: args.install_crds,
-        lease: args.leader_elect.then_some(args.lease_name),
+        leader_elect: args.leader_elect,
+        lease_name: args.lease_name,
         requests_per_second: args.max_requests_per_second,
         instance: logs::cut(host.as_deref().unwrap_or("crashlens"), 100),
     };
@@ -103,8 +110,20 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
 fn start_logging(format: LogFormat) {
     // kube logs each failed request; we log each trouble once, with what to do.
     let usual = || EnvFilter::new("warn,crashlens=info,kube_client=off,kube_runtime=off");
+    // These log the hosts of receivers.
+    let secretive = [
+        "reqwest=off",
+        "hyper_util=off",
+        "rustls=off",
+        "rustls_platform_verifier=off",
+    ];
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| usual());
+    let filter = secretive
+        .iter()
+        .flat_map(|it| it.parse())
+        .fold(filter, EnvFilter::add_directive);
     let logger = tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| usual()))
+        .with_env_filter(filter)
         .with_target(false)
         .with_writer(std::io::stderr);
     match format {

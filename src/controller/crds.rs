@@ -23,7 +23,7 @@ use crate::{
 const DEADLINE: Duration = Duration::from_secs(45);
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Returns once both are served, so that a policy can be applied as soon as the operator is Ready.
+/// Returns once all are served, so that a policy can be applied as soon as the operator is Ready.
 /// It runs only at the start, so no two replicas or installs can keep undoing each other.
 pub async fn install(client: &Client) -> Result<()> {
     let crds = Api::<Crd>::all(client.clone());

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::{
     changes::{ChangeFinder, RecentRevisions},
     incidents,
+    notifier::Notifier,
     object::{ObjectReconciler, ObjectState},
     pod::{PodReconciler, PodStates},
     policy_status,
@@ -33,6 +34,7 @@ pub struct Leader<'a> {
     objects: Mutex<HashMap<ObjectKey, ObjectState>>,
     reports: Mutex<PendingReports>,
     revisions: RecentRevisions,
+    notifier: Notifier<'a>,
 }
 
 impl<'a> Leader<'a> {
@@ -43,9 +45,7 @@ impl<'a> Leader<'a> {
         replica.metrics.health.leader.set(1);
         queue.open();
         replica.queue_diagnoses(|_| true);
-        for (namespace, _) in cache.read().policies.names() {
-            queue.push(ReconcileKey::PolicyStatus(namespace.into()));
-        }
+        replica.queue_policy_statuses();
         for (namespace, _) in cache.read().reports.digests.names() {
             queue.push(ReconcileKey::Reports(namespace.into()));
         }
@@ -62,11 +62,16 @@ impl<'a> Leader<'a> {
             objects: Mutex::default(),
             reports: Mutex::default(),
             revisions: RecentRevisions::default(),
+            notifier: Notifier::new(replica),
         }
     }
 
     /// Dropping the future stops every write in flight.
     pub async fn run(&self) {
+        tokio::join!(self.work(), self.notifier.run());
+    }
+
+    async fn work(&self) {
         let mut running = FuturesUnordered::new();
         loop {
             tokio::select! {
@@ -143,7 +148,8 @@ impl<'a> Leader<'a> {
         match key {
             ReconcileKey::Incidents => {
                 self.revisions.trim();
-                incidents::reconcile(cache, findings, queue);
+                self.notifier
+                    .publish(incidents::reconcile(cache, findings, queue));
                 Ok(None)
             }
             ReconcileKey::Object(pod) if pod.is_pod() => {
@@ -176,7 +182,8 @@ impl<'a> Leader<'a> {
             }
             ReconcileKey::Reports(namespace) => self.report_reconciler().reconcile(namespace).await,
             ReconcileKey::PolicyStatus(namespace) => {
-                policy_status::reconcile(namespace, cache, findings, writer).await
+                let receivers = self.replica.receivers.get();
+                policy_status::reconcile(namespace, cache, findings, &receivers, writer).await
             }
             ReconcileKey::RollCall(namespace) => writer
                 .apply(namespace, &Write::RollCall)

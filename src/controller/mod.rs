@@ -9,11 +9,13 @@ mod incidents;
 mod leader;
 mod lease;
 mod log_reader;
+mod notifier;
 mod object;
 mod pod;
 mod policy_status;
 mod queue;
 mod readiness;
+mod receivers;
 mod replica;
 pub(crate) mod reports;
 mod scrub;
@@ -30,6 +32,7 @@ use lease::Elector;
 use log_reader::LogReader;
 use queue::Queue;
 use readiness::Readiness;
+pub use receivers::ReceiversFile;
 use replica::Replica;
 use standby::Standby;
 use tokio::signal::unix::{SignalKind, signal};
@@ -44,6 +47,7 @@ use crate::{
 
 /// Leaves time to release the lease and be replaced within three seconds of SIGTERM.
 const LAST_WRITES_DEADLINE: Duration = Duration::from_secs(1);
+const LAST_DELIVERY_DEADLINE: Duration = Duration::from_millis(500);
 
 pub struct Settings {
     pub listen: SocketAddr,
@@ -52,10 +56,12 @@ pub struct Settings {
     pub excluded_namespaces: Vec<String>,
     pub default_policy: Option<Compiled>,
     pub max_evidence: EvidenceLevel,
+    pub receivers: ReceiversFile,
     pub dry_run: bool,
     pub install_crds: bool,
-    /// The Lease to compete for, in the operator's own namespace.
-    pub lease: Option<String>,
+    pub leader_elect: bool,
+    /// Of the Lease to compete for, in the operator's own namespace.
+    pub lease_name: String,
     pub requests_per_second: NonZeroU32,
     /// The name of this replica.
     pub instance: String,
@@ -102,10 +108,10 @@ pub async fn run(settings: Settings) -> Result<()> {
         settings.instance,
         Timestamp::now().as_nanosecond()
     );
-    let mut elector = (settings.lease.as_deref())
-        .map(|name| Elector::new(unthrottled.clone(), name, process.clone()));
+    let lease = settings.leader_elect.then_some(&*settings.lease_name);
+    let mut elector = lease.map(|name| Elector::new(unthrottled.clone(), name, process.clone()));
     // Those who share a Lease are one install, also across an upgrade or a reinstall.
-    let install = (settings.lease.as_deref()).map_or(process, |name| {
+    let install = lease.map_or(process, |name| {
         format!("{}/{name}", client.default_namespace())
     });
     let identity = Identity {
@@ -139,12 +145,22 @@ pub async fn run(settings: Settings) -> Result<()> {
         writer: Writer::new(client, settings.dry_run, identity, warnings),
         standby,
         metrics,
+        receivers: settings.receivers,
+        deliveries: Default::default(),
+        lease_name: settings.lease_name,
     });
     let mut watches = watches::start(&replica, &unthrottled, &settings.excluded_namespaces);
 
     let mut leader = None;
+    let stop = async {
+        stop.await;
+        // A message that is on its way gets its record, or the next leader would repeat it.
+        let _ = tokio::time::timeout(LAST_DELIVERY_DEADLINE, replica.deliveries.write()).await;
+    };
+    let refused = &replica.metrics.health.receivers_refused;
     tokio::select! {
         () = stop => tracing::info!("stopping"),
+        () = replica.receivers.follow(refused, || replica.queue_policy_statuses()) => {}
         () = lead(&replica, &mut leader, elector.as_mut()) => {}
         () = replica.sweep() => {}
         () = replica.standby.read_logs(due_reads, &replica.cache, &replica.logs) => {}

@@ -13,15 +13,23 @@ use crate::{
         Write, Writer, Written,
         policy_status::{PodCounts, wanted},
     },
+    source::receivers::Receivers,
 };
 
-fn plan(namespace: &str, cache: &Cache, findings: &FindingStore, now: Timestamp) -> Vec<Write> {
+fn plan(
+    namespace: &str,
+    cache: &Cache,
+    findings: &FindingStore,
+    receivers: &Receivers,
+    now: Timestamp,
+) -> Vec<Write> {
+    let may_use = |name: &str| receivers.get(name).is_some_and(|it| it.serves(namespace));
     let outdated = cache
         .policies
         .in_namespace(namespace)
         .filter_map(|(name, policy)| {
             let counts = count_pods(namespace, &policy.compiled.selector, cache, findings);
-            let (name, status) = (name.to_owned(), wanted(policy, counts, now));
+            let (name, status) = (name.to_owned(), wanted(policy, counts, may_use, now));
             (status != policy.status).then(|| Write::PolicyStatus {
                 name,
                 status: status.into(),
@@ -60,9 +68,16 @@ pub async fn reconcile(
     namespace: &str,
     cache: &RwLock<Cache>,
     findings: &RwLock<FindingStore>,
+    receivers: &Receivers,
     writer: &Writer,
 ) -> Outcome {
-    let writes = plan(namespace, &cache.read(), &findings.read(), Timestamp::now());
+    let writes = plan(
+        namespace,
+        &cache.read(),
+        &findings.read(),
+        receivers,
+        Timestamp::now(),
+    );
     let mut outcome = Ok(None);
     for write in writes {
         match (writer.apply(namespace, &write).await, write) {

@@ -149,6 +149,13 @@ impl Queue {
         self.state.lock().is_open
     }
 
+    /// Whether the diagnosis of any object is due or under way.
+    pub fn has_objects(&self) -> bool {
+        let state = self.state.lock();
+        let mut all = state.running.keys().chain(state.ready_since.keys());
+        all.any(|it| matches!(it, ReconcileKey::Object(_)))
+    }
+
     pub fn push(&self, work: ReconcileKey) {
         self.update(|state| state.make_ready(work, Instant::now()));
     }

@@ -9,6 +9,7 @@ use super::{
     log_reader::LogReader,
     queue::{Queue, ReconcileKey},
     readiness::Readiness,
+    receivers::ReceiversFile,
     standby::Standby,
 };
 use crate::{
@@ -35,6 +36,11 @@ pub struct Replica {
     pub logs: LogReader,
     pub writer: Writer,
     pub standby: Standby,
+    pub receivers: ReceiversFile,
+    /// Shared from a message's POST to its record, so that a shutdown can wait for that.
+    pub deliveries: tokio::sync::RwLock<()>,
+    /// The names of this install's NotificationRecords start with it.
+    pub lease_name: String,
 }
 
 impl Replica {
@@ -61,6 +67,13 @@ impl Replica {
                 queue.push(ReconcileKey::Reports(Arc::clone(&namespace)));
                 queue.push_after(ReconcileKey::ScrubEvents(Some(namespace)), SCRUB_DELAY);
             }
+        }
+    }
+
+    pub fn queue_policy_statuses(&self) {
+        for (namespace, _) in self.cache.read().policies.names() {
+            self.queue
+                .push(ReconcileKey::PolicyStatus(namespace.into()));
         }
     }
 

@@ -73,6 +73,17 @@ impl RootCause {
         self.parts.push(part);
     }
 
+    /// Without the parts that a reader may not see, or has no use for.
+    pub fn narrowed(&self, keep: impl Fn(&Member) -> bool) -> Self {
+        let parts = self.parts.iter().filter(|part| keep(&part.member));
+        Self {
+            id: self.id.clone(),
+            parts: parts.cloned().collect(),
+            shared: self.shared.clone(),
+            told: self.told.clone(),
+        }
+    }
+
     /// The part that speaks for all: the worst that has the root's fault, or else the nearest to it.
     pub fn lead(&self) -> Option<&Part> {
         self.parts.iter().min_by_key(|part| {

@@ -77,6 +77,7 @@ fn exposition(workloads: usize) -> String {
     );
     let health = &metrics.health;
     health.watch_synced.with_label_values(&["x"]).set(1);
+    health.notifications.with_label_values(&["x", "x"]).inc();
     health.api_requests.with_label_values(&["x", "x"]).inc();
     for counter in [&health.log_reads, &health.errors, &health.reports_dropped] {
         counter.with_label_values(&["x"]).inc();

@@ -5,10 +5,10 @@ use std::{fmt, sync::LazyLock};
 use jiff::SignedDuration;
 use regex::Regex;
 
-use super::{ContainerRule, Ignore, Policy, Writes, pattern};
+use super::{ContainerRule, Ignore, Policy, Route, Writes, pattern};
 use crate::{
     api::{
-        CrashPolicySpec, DurationText, EvidenceLevel, Requirement, Selector,
+        CrashPolicySpec, DurationText, EvidenceLevel, Requirement, Selector, Symptom,
         policy::{
             MAX_RESTART_THRESHOLD, {self as spec},
         },
@@ -108,6 +108,7 @@ impl Compiled {
             redactor: Redactor::with(redact.clone()),
             reading_revision: logs::fingerprint(&[&rules_text, &redaction_revision]),
             redaction_revision,
+            routes: check.list("notify", &spec.notify, spec::MAX_ROUTES, route),
             rules: check.list("rules", &spec.rules, spec::MAX_RULES, rule),
             ignores: check.list("ignore", &spec.ignore, spec::MAX_IGNORES, ignore),
         };
@@ -136,6 +137,12 @@ fn require(holds: bool, field: &'static str, complaint: &str) -> Result<(), Comp
 type Shape = LazyLock<Result<Regex, regex::Error>>;
 static REASON: Shape = LazyLock::new(|| Regex::new(spec::REASON_SHAPE));
 static RUNBOOK: Shape = LazyLock::new(|| Regex::new(spec::RUNBOOK_SHAPE));
+static NAME: Shape = LazyLock::new(|| Regex::new(spec::NAME_SHAPE));
+
+/// Whether it can name a receiver or a namespace.
+pub fn is_a_name(text: &str) -> bool {
+    has_shape(&NAME, text)
+}
 
 fn has_shape(shape: &Shape, text: &str) -> bool {
     shape.as_ref().is_ok_and(|shape| shape.is_match(text))
@@ -195,17 +202,31 @@ fn ignore(ignore: &spec::Ignore) -> Result<Ignore, Complaint> {
                 "must be an RFC 3339 time, such as 2030-01-31T09:00:00Z".to_owned(),
             )
         })?;
-    let symptom = (ignore
-        .symptom
-        .as_deref()
-        .map(|name| serde_json::from_value(name.into()))
-        .transpose())
-    .map_err(|_| (".symptom", "must be a symptom, such as NotReady".to_owned()))?;
     Ok(Ignore {
-        symptom,
+        symptom: ignore.symptom.as_deref().map(symptom).transpose()?,
         reason: ignore.reason.as_deref().map(Into::into),
         container: ignore.container.clone(),
         until,
+    })
+}
+
+fn symptom(name: &str) -> Result<Symptom, Complaint> {
+    serde_json::from_value(name.into())
+        .map_err(|_| (".symptom", "must be a symptom, such as NotReady".to_owned()))
+}
+
+fn route(notify: &spec::Notify) -> Result<Route, Complaint> {
+    let complaint = "must be the name of a receiver, such as shop-team";
+    require(is_a_name(&notify.receiver), ".receiver", complaint)?;
+    let reasons = notify
+        .reasons
+        .iter()
+        .map(|it| check_reason(it).map(|()| it.as_str().into()));
+    let symptoms = notify.symptoms.iter().map(|it| symptom(it));
+    Ok(Route {
+        receiver: notify.receiver.clone(),
+        reasons: Result::from_iter(reasons).map_err(|(_, it)| (".reasons", it))?,
+        symptoms: Result::from_iter(symptoms).map_err(|(_, it)| (".symptoms", it))?,
     })
 }
 

@@ -2,13 +2,15 @@
 
 mod compile;
 mod pattern;
+mod route;
 mod set;
 
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-pub use compile::Compiled;
+pub use compile::{Compiled, is_a_name};
+pub use route::{Interest, Route};
 pub use set::{PolicySet, StoredPolicy};
 
 use crate::{
@@ -37,6 +39,7 @@ pub struct Policy {
     pub reading_revision: String,
     /// Changes with the redaction.
     pub redaction_revision: String,
+    pub routes: Vec<Route>,
     rules: Vec<ContainerRule>,
     ignores: Vec<Ignore>,
 }
@@ -176,6 +179,17 @@ impl Policy {
                 && (ignore.symptom.is_none() || ignore.symptom == finding.symptom)
                 && (ignore.container.is_none() || ignore.container == finding.container)
         })
+    }
+
+    /// What the finding is to a receiver.
+    pub fn interest(&self, receiver: &str, finding: &Finding, is_of_a_pod: bool) -> Interest {
+        let routes = self
+            .routes
+            .iter()
+            .filter(|it| it.receiver == receiver && !finding.is_ignored);
+        routes
+            .map(|it| it.interest(finding, is_of_a_pod))
+            .fold(Interest::None, Ord::max)
     }
 
     /// When the next `ignore` entry expires.

@@ -1,14 +1,15 @@
-//! Everything that writes: annotations, Events, reports, policy status and metrics.
+//! Everything that writes: annotations, Events, reports, policy status, metrics and notifications.
 //!
 //! A reconciler plans [`Write`]s, and the [`Writer`] applies them. Two rules hold for every sink,
 //! because each has one place: a finding gets out only as [`Disclosed`] or in a scrubbed report, and
-//! only the `Writer` has a client, which it doesn't use in a dry run.
+//! only the `Writer` has a client of the cluster, which it doesn't use in a dry run.
 
 pub mod annotations;
 mod disclosed;
 pub mod events;
 mod installs;
 pub mod metrics;
+pub mod notify;
 pub mod policy_status;
 pub mod reports;
 mod request;

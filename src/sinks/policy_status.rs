@@ -23,16 +23,27 @@ pub struct PodCounts {
 }
 
 /// It keeps the writer, which alone is no reason to write.
-pub fn wanted(entry: &StoredPolicy, counts: PodCounts, now: Timestamp) -> CrashPolicyStatus {
-    let problems: Vec<_> = entry
-        .compiled
-        .problems
-        .iter()
-        .map(ToString::to_string)
-        .collect();
+pub fn wanted(
+    entry: &StoredPolicy,
+    counts: PodCounts,
+    may_use: impl Fn(&str) -> bool,
+    now: Timestamp,
+) -> CrashPolicyStatus {
+    let mut problems = Vec::from_iter(entry.compiled.problems.iter().map(ToString::to_string));
+    let fault = if problems.is_empty() {
+        "UnknownReceiver"
+    } else {
+        "InvalidSpec"
+    };
+    // One wording for both, so that a tenant can't probe for the names of others' receivers.
+    let receivers = entry.compiled.policy.routes.iter().map(|it| &it.receiver);
+    problems.extend(receivers.filter(|it| !may_use(it)).map(|name| {
+        format!("spec.notify names the receiver {name}, which is unknown or not allowed for this namespace")
+    }));
+    problems.dedup();
     let (status, reason, message) = match problems.is_empty() {
         true => ("True", "InForce", "The policy is in force".to_owned()),
-        false => ("False", "InvalidSpec", problems.join("; ")),
+        false => ("False", fault, problems.join("; ")),
     };
     let unchanged = (entry.status.conditions.iter())
         .find(|condition| condition.type_ == "Ready" && condition.status == status);

@@ -9,12 +9,13 @@ use super::{
     annotations::{self, AnnotationPatch},
     events::{self, EventWrite, Series},
     installs::Access,
+    notify::record,
     policy_status,
     reports::{self, ReportWrite},
     roll_call::{Identity, RollCalls},
     warnings::{Failed, Warnings},
 };
-use crate::api::{CrashPolicyStatus, CrashReport};
+use crate::api::{CrashPolicyStatus, CrashReport, notification::NotificationRecord};
 
 const EVENTS: &str = "events.events.k8s.io";
 
@@ -31,6 +32,7 @@ pub enum Write {
         name: String,
         status: Box<CrashPolicyStatus>,
     },
+    NotificationRecord(Box<NotificationRecord>),
     /// The answers and questions that are due to other installs.
     RollCall,
 }
@@ -67,7 +69,7 @@ impl Write {
             Self::DeleteEvent { writer, .. } => writer.as_deref(),
             Self::Report(write) => write.owner.as_deref(),
             Self::PolicyStatus { status, .. } => status.writer.as_deref(),
-            Self::Event(_) | Self::RollCall => None,
+            Self::Event(_) | Self::NotificationRecord(_) | Self::RollCall => None,
         }
     }
 
@@ -78,6 +80,7 @@ impl Write {
             Self::Event(_) | Self::RollCall => ("create and patch", EVENTS),
             Self::DeleteEvent { .. } => ("delete", EVENTS),
             Self::Report(_) => ("update and delete", reports::RESOURCE),
+            Self::NotificationRecord(_) => ("create and patch", record::RESOURCE),
             Self::PolicyStatus { .. } => ("patch", "crashpolicies.crashlens.dev/status"),
         }
     }
@@ -99,6 +102,10 @@ impl Writer {
             identity,
             roll_calls: RollCalls::default(),
         }
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.client.is_none()
     }
 
     pub async fn apply(&self, namespace: &str, write: &Write) -> Result<Written, Failed> {
@@ -159,6 +166,10 @@ impl Writer {
             }
             (Write::PolicyStatus { name, status }, _) => {
                 policy_status::send(client, namespace, name, status, install).await?;
+                Written::Done
+            }
+            (Write::NotificationRecord(wanted), _) => {
+                record::save(client, namespace, wanted).await?;
                 Written::Done
             }
             (Write::RollCall, _) => Written::Done,

@@ -5,6 +5,7 @@ pub mod dump;
 pub mod errors;
 pub mod list;
 mod log_read;
+pub mod receivers;
 pub mod retry;
 pub mod revisions;
 pub mod saved_log;

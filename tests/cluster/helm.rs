@@ -91,7 +91,7 @@ fn the_chart_renders_what_deploy_and_monitoring_hold() {
     let operator = &mut wanted.get_mut("Deployment/crashlens").unwrap()["spec"]["template"];
     let arguments = operator["spec"]["containers"][0]["args"].as_array_mut();
     assert_eq!(arguments.unwrap().pop().unwrap(), "--install-crds");
-    for crd in ["crashpolicies", "crashreports"] {
+    for crd in ["crashpolicies", "crashreports", "notificationrecords"] {
         wanted.extend(objects(&read(&format!("crds/{crd}.crashlens.dev.yaml"))));
     }
     assert_renders(json!({"replicas": 2}), &wanted);
@@ -240,7 +240,7 @@ fn the_chart_installs_upgrades_and_leaves_policies_and_reports_behind() {
         "-ojsonpath={.items[*].metadata.name}",
     ]);
     assert_eq!(left, "");
-    for crd in ["crashpolicies", "crashreports"] {
+    for crd in ["crashpolicies", "crashreports", "notificationrecords"] {
         let metadata = &get(&format!("{CRDS}/{crd}.crashlens.dev"))["metadata"];
         assert!(metadata["name"].is_string() && metadata["deletionTimestamp"].is_null());
     }

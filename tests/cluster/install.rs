@@ -75,6 +75,7 @@ fn the_operator_has_least_privilege_and_users_get_their_roles() {
         "delete pods",
         "create pods --subresource=exec",
         "update leases",
+        "patch notificationrecords",
         "update crashpolicies",
         "create customresourcedefinitions",
         "patch customresourcedefinitions/others.example.com",
@@ -102,7 +103,7 @@ fn the_operator_has_least_privilege_and_users_get_their_roles() {
     until("the roles", || {
         can("view", "list crashpolicies") && can("edit", "create crashpolicies")
     });
-    assert!(can("edit", "list crashreports"));
+    assert!(can("edit", "list crashreports") && !can("edit", "patch notificationrecords"));
     assert!(!can("view", "list crashreports") && !can("view", "create crashpolicies"));
 }
 

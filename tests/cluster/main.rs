@@ -18,6 +18,7 @@ mod last_words;
 mod leadership;
 mod mcp;
 mod monitoring;
+mod notify;
 mod outages;
 mod policies;
 mod quiet;

@@ -44,7 +44,7 @@ fn an_empty_spec_gets_the_documented_defaults() {
                 "annotations": true, "events": true, "crashReports": true,
                 "evidence": "Everywhere", "retention": "168h",
             },
-            "rules": [], "ignore": [], "redact": [],
+            "rules": [], "ignore": [], "redact": [], "notify": [],
         })
     );
     assert_eq!(ready(&ns, "default")["status"], "True");

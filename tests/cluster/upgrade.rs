@@ -24,8 +24,9 @@ fn stored_policies_and_reports_stay_whole_and_old_leaks_are_scrubbed() {
     let ns = Namespace::exclusive();
     let path = |name| in_repo(name).display().to_string();
     kubectl(&["delete", "-f", &path("deploy"), "-f", &path("crds")]);
-    kubectl(&["apply", "-f", &path("tests/fixtures/released/crds.yaml")]);
-    kubectl(&["wait", "--for=condition=Established", "-f", &path("crds")]);
+    let released = path("tests/fixtures/released/crds.yaml");
+    kubectl(&["apply", "-f", &released]);
+    kubectl(&["wait", "--for=condition=Established", "-f", &released]);
 
     let stored = read("tests/fixtures/released/objects.json").replace("NAMESPACE", &ns.name);
     let mut stored: Vec<Value> = serde_json::from_str(&stored).unwrap();

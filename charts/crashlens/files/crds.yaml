@@ -104,6 +104,39 @@ spec:
                       signals name a cause.
                     type: boolean
                 type: object
+              notify:
+                default: []
+                description: Who is told of incidents. The administrator sets up the receivers.
+                items:
+                  properties:
+                    reasons:
+                      description: Only findings with one of these reasons. Omitted, it matches every reason.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                        type: string
+                      maxItems: 64
+                      type: array
+                    receiver:
+                      description: The name of a receiver that this namespace may use.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$
+                      type: string
+                    symptoms:
+                      description: |-
+                        Only findings with one of these symptoms. Omitted, it matches all but Waiting, and Crashed
+                        only for a failed Job.
+                      items:
+                        maxLength: 63
+                        pattern: ^[A-Z][A-Za-z0-9]{0,62}$
+                        type: string
+                      maxItems: 64
+                      type: array
+                  required:
+                  - receiver
+                  type: object
+                maxItems: 16
+                type: array
               pending:
                 default:
                   after: 2m
@@ -831,6 +864,115 @@ spec:
         required:
         - spec
         title: CrashReport
+        type: object
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    crashlens.dev/version: "0.1.0"
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  name: notificationrecords.crashlens.dev
+spec:
+  group: crashlens.dev
+  names:
+    kind: NotificationRecord
+    plural: notificationrecords
+    singular: notificationrecord
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          NotificationRecord keeps a new leader from repeating what one receiver was
+          told. The operator writes it, in its own namespace.
+        properties:
+          spec:
+            description: What one receiver has been told. It holds no log text and no URL.
+            properties:
+              open:
+                default: []
+                description: The incidents that it was told of, and whose end it is owed.
+                items:
+                  properties:
+                    calmSince:
+                      description: Since when its findings tell only of earlier crashes.
+                      format: date-time
+                      nullable: true
+                      type: string
+                    faults:
+                      default: []
+                      description: A hash of each workload and fault that has been part of it.
+                      items:
+                        type: string
+                      type: array
+                    id:
+                      description: The incident's id.
+                      type: string
+                    listed:
+                      default: false
+                      description: Whether it was told only in a list with others.
+                      type: boolean
+                    reason:
+                      description: Its reason, as it was told.
+                      type: string
+                    root:
+                      description: Its root, as it was told.
+                      properties:
+                        kind:
+                          description: A Kubernetes kind, or Zone, Registry, Image or ClusterDNS.
+                          type: string
+                        name:
+                          description: The object's name.
+                          type: string
+                        namespace:
+                          description: Absent for what is in no namespace, such as a node.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    since:
+                      description: When it began.
+                      format: date-time
+                      type: string
+                    symptom:
+                      default: ""
+                      description: Its worst symptom, when it was last seen.
+                      type: string
+                  required:
+                  - id
+                  - reason
+                  - root
+                  - since
+                  type: object
+                type: array
+              recent:
+                default: []
+                description: The messages of the last hour, for the caps.
+                items:
+                  properties:
+                    at:
+                      description: When it was delivered.
+                      format: date-time
+                      type: string
+                    cap:
+                      description: The cap that it counts towards.
+                      type: string
+                  required:
+                  - at
+                  - cap
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: NotificationRecord
         type: object
     served: true
     storage: true

@@ -51,6 +51,9 @@
   resources: [leases]
   resourceNames: [{{ include "crashlens.name" . }}]
   verbs: [get, update]
+- apiGroups: [crashlens.dev]
+  resources: [notificationrecords]
+  verbs: [get, create, patch]
 {{- end }}
 
 {{/* A role and its binding to the operator. Takes root, name, rules and, for a Role, namespace. */}}

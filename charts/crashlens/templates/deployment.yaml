@@ -58,6 +58,7 @@ spec:
           args:
             - run
             - --leader-elect
+            - --receivers=/etc/crashlens-receivers/receivers.yaml
             {{- if ne $name "crashlens" }}
             - --lease-name={{ $name }}
             {{- end }}
@@ -106,13 +107,22 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
-      {{- if $policy.enabled }}
           volumeMounts:
+            {{- if $policy.enabled }}
             - name: default-policy
               mountPath: /etc/crashlens
               readOnly: true
+            {{- end }}
+            - name: receivers
+              mountPath: /etc/crashlens-receivers
+              readOnly: true
       volumes:
+        {{- if $policy.enabled }}
         - name: default-policy
           configMap:
             name: {{ $name }}
-      {{- end }}
+        {{- end }}
+        - name: receivers
+          secret:
+            secretName: {{ .Values.receiversSecret | default (print $name "-receivers") | quote }}
+            optional: true

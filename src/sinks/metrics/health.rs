@@ -1,4 +1,4 @@
-//! Metrics about the operator itself. Every label value is one of a few fixed strings.
+//! Metrics about the operator itself. Every label value is a fixed string or a receiver's name.
 
 use prometheus::{
     Histogram, HistogramOpts, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, Result,
@@ -16,6 +16,8 @@ pub struct Health {
     pub errors: IntCounterVec,
     pub annotations_refused: IntGauge,
     pub reports_dropped: IntCounterVec,
+    pub notifications: IntCounterVec,
+    pub receivers_refused: IntGauge,
 }
 
 impl Health {
@@ -88,6 +90,15 @@ impl Health {
                 "crashlens_reports_dropped_total",
                 "CrashReports deleted or not made because of a cap, by cap: container or namespace.",
                 &["cap"],
+            )?,
+            notifications: counters(
+                "crashlens_notifications_total",
+                "Attempts to deliver a message, by result: sent, failed (and tried again) or dropped.",
+                &["receiver", "result"],
+            )?,
+            receivers_refused: gauge(
+                "crashlens_receivers_file_refused",
+                "1 while the receivers file is bad, and the last good one stays in force.",
             )?,
             registry,
         })
