@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow};
 use http::Uri;
 use kube::{
     Client, Config,
-    config::{KubeConfigOptions, Kubeconfig},
+    config::{ExecInteractiveMode, KubeConfigOptions, Kubeconfig},
 };
 
 use super::Failure;
@@ -21,12 +21,23 @@ pub struct Connection {
     /// The kubeconfig file to use
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
+    /// Whether standard input is spoken for, so that a credential plugin must not read it.
+    #[arg(skip)]
+    pub has_no_prompt: bool,
 }
 
 impl Connection {
     /// A client for a cluster that has just answered. Its default namespace is the context's.
     pub async fn connect(&self) -> Result<Client, Failure> {
         let mut config = choose(self).await?;
+        if let Some(plugin) = config
+            .auth_info
+            .exec
+            .as_mut()
+            .filter(|_| self.has_no_prompt)
+        {
+            plugin.interactive_mode = Some(ExecInteractiveMode::Never);
+        }
         let proxy = config.proxy_url.take();
         config.proxy_url = proxy.and_then(|proxy| proxy_to(&config.cluster_url, proxy));
         source::connect(config).await.map_err(Failure::Cluster)

@@ -86,6 +86,26 @@ fn each_tool_has_schemas_and_is_read_only() {
 }
 
 #[test]
+fn a_credential_plugin_is_told_not_to_prompt() {
+    let folder = tempfile::tempdir().unwrap();
+    let [told, kubeconfig] = ["told", "kubeconfig"].map(|name| folder.path().join(name));
+    let script = format!("echo \"$KUBERNETES_EXEC_INFO\" >{}; exit 1", told.display());
+    let exec = json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", script]});
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let config = json!({
+        "clusters": [{"name": "c", "cluster": {"server": format!("http://{}", listener.local_addr().unwrap())}}],
+        "users": [{"name": "u", "user": {"exec": exec}}],
+        "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+        "current-context": "x",
+    });
+    std::fs::write(&kubeconfig, config.to_string()).unwrap();
+    let mut server = Server::start(&["--kubeconfig", kubeconfig.to_str().unwrap()]);
+    assert_eq!(server.call("explain", json!({}))["isError"], true);
+    let told: Value = serde_json::from_slice(&std::fs::read(told).unwrap()).unwrap();
+    assert_eq!(told["spec"]["interactive"], false);
+}
+
+#[test]
 fn log_text_follows_the_allow_list_unless_the_flag_is_given() {
     let log = format!("FATAL invalid configuration: no plan for '{SECRET}', password=hunter2");
     for (flags, is_quoted) in [(&[][..], false), (&["--quote-logs"], true)] {

@@ -70,7 +70,8 @@ static TOOLS: [Entry; 3] = [
     Entry::of::<crash_reports::CrashReports>(),
 ];
 
-pub fn run(args: Args) -> Result<ExitCode, Failure> {
+pub fn run(mut args: Args) -> Result<ExitCode, Failure> {
+    args.connection.has_no_prompt = true;
     block_on(async {
         match args.serve(rmcp::transport::stdio()).await {
             Ok(server) => server
