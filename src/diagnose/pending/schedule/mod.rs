@@ -115,7 +115,9 @@ fn unanswered(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Draf
             });
     }
     let scheduler = scheduler_of(pod);
-    let summary = format!("No scheduler has looked at the pod; its schedulerName is {scheduler}");
+    let mut summary = "No scheduler has looked at the pod".to_owned();
+    let named = pod.spec.scheduler_name.iter();
+    summary.extend(named.map(|name| format!("; its schedulerName is {name}")));
     let is_new = check.is_before(after(since, FIRST_LOOK));
     // The scheduler is just as silent while it waits for a volume to be provisioned.
     let may_be_provisioning = check.cluster.claims.len() < pod.claims().count();

@@ -167,6 +167,10 @@ fn credentials(pod: &Pod, check: &PendingCheck<'_>) -> String {
     let secrets = &pod.spec.image_pull_secrets;
     match check.latest(|event| event.reason == "FailedToRetrieveImagePullSecret") {
         Some(event) => event.message.clone(),
+        // Without the API server's defaults it was described or trimmed, and may have lost them.
+        None if secrets.is_empty() && pod.spec.scheduler_name.is_none() => {
+            "no imagePullSecrets are shown".to_owned()
+        }
         None if secrets.is_empty() => "the pod has no imagePullSecrets".to_owned(),
         None => format!(
             "the pod pulls with {}",

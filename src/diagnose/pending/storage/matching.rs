@@ -55,13 +55,11 @@ pub fn nearest<'a>(claim: &ClaimView<'_>, check: &mut PendingCheck<'a>) -> Optio
 pub fn no_match(claim: &ClaimView<'_>, nearest: Option<Nearest<'_>>) -> Draft {
     let facts = claim.facts;
     let class = facts.class.as_deref().unwrap_or_default();
-    let mut summary = format!(
-        "No free volume fits claim {} ({}, {}, {})",
-        claim.name,
-        show_amount("storage", facts.bytes),
-        facts.access_modes.join(", "),
-        show_class(class),
-    );
+    // `kubectl describe` shows neither the size nor the modes of an unbound claim.
+    let size = (facts.bytes > 0).then(|| show_amount("storage", facts.bytes));
+    let asked = size.into_iter().chain(facts.access_modes.iter().cloned());
+    let asked = Vec::from_iter(asked.chain([show_class(class)])).join(", ");
+    let mut summary = format!("No free volume fits claim {} ({asked})", claim.name);
     summary.extend(nearest.map(|nearest| format!("; {nearest}")));
     Draft::new(Reason::NoMatchingVolume, summary, &[class]).on_claim(&claim.name)
 }
