@@ -142,6 +142,8 @@ fn can_stay(shown: &Annotations, wanted: &Annotations, policy: &Policy, keeps_ro
         let allowed = policy.disclose(&allowed, EvidenceLevel::Everywhere);
         let is_root_awaited = keeps_root && shown.caused_by.is_some() && wanted.caused_by.is_none();
         shown.same_fault(wanted)
+            // An Event or a log that came late has more to say.
+            && shown.confidence >= wanted.confidence
             && (is_root_awaited
                 || (&shown.caused_by, &shown.change) == (&wanted.caused_by, &wanted.change))
             && (shown.symptom, &shown.runbook) == (wanted.symptom, &wanted.runbook)
@@ -187,7 +189,7 @@ async fn write(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{Reason, Symptom};
+    use crate::api::{Confidence, Reason, Symptom};
 
     fn finding() -> Finding {
         Finding {
@@ -224,6 +226,18 @@ mod tests {
         assert!(!stays(json!({}), |finding| finding.symptom =
             Some(Symptom::Restarting)));
         assert!(!stays(json!({}), |finding| finding.fingerprint = "f2".into()));
+    }
+
+    #[test]
+    fn firmer_evidence_is_written_and_its_expiry_is_not() {
+        let [firm, vague] = [Confidence::High, Confidence::Medium].map(|confidence| {
+            Annotations::showing(&[Finding {
+                confidence,
+                ..finding()
+            }])
+        });
+        assert!(!can_stay(&vague, &firm, &Policy::default(), false));
+        assert!(can_stay(&firm, &vague, &Policy::default(), false));
     }
 
     #[test]
