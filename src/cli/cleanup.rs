@@ -1,25 +1,17 @@
 //! `crashlens cleanup`
 
-use std::{io::Write, num::NonZeroU32, path::PathBuf, process::ExitCode};
+use std::{io::Write, num::NonZeroU32, process::ExitCode};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use futures::{StreamExt, stream};
 use k8s_openapi::api::core::v1::Pod;
 use kube::{
-    Api, Client, Config,
+    Api, Client,
     api::{ListParams, ObjectMeta},
-    config::{KubeConfigOptions, Kubeconfig},
 };
 
-use super::{Failure, block_on};
-use crate::{
-    api::Annotations,
-    sinks::annotations,
-    source::{
-        errors::explain_error,
-        {self},
-    },
-};
+use super::{Failure, block_on, kubeconfig::Connection};
+use crate::{api::Annotations, sinks::annotations, source::errors::explain_error};
 
 const PATCHES_AT_ONCE: usize = 8;
 
@@ -29,13 +21,8 @@ pub struct Args {
     #[arg(short, long, value_name = "NAME")]
     namespace: Option<String>,
 
-    /// The kubeconfig context to use
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
-
-    /// The kubeconfig to use
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
+    #[command(flatten)]
+    connection: Connection,
 
     /// List the pods that would be cleaned, and change nothing
     #[arg(long)]
@@ -48,8 +35,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
     block_on(async {
-        let config = find_cluster(&args).await?;
-        let client = source::connect(config).await.map_err(Failure::Cluster)?;
+        let client = args.connection.connect().await?;
         let pods = annotated_pods(&client, &args).await;
         let pods = pods.map_err(Failure::Cluster)?;
         if args.dry_run {
@@ -60,20 +46,6 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         }
         Ok(ExitCode::SUCCESS)
     })
-}
-
-async fn find_cluster(args: &Args) -> Result<Config, Failure> {
-    let kubeconfig = match (&args.kubeconfig, &args.context) {
-        (None, None) => return source::find_cluster().await.map_err(Failure::Cluster),
-        (Some(path), _) => Kubeconfig::read_from(path),
-        (None, Some(_)) => Kubeconfig::read(),
-    };
-    let options = KubeConfigOptions {
-        context: args.context.clone(),
-        ..KubeConfigOptions::default()
-    };
-    let config = async { Config::from_custom_kubeconfig(kubeconfig?, &options).await };
-    (config.await.context("cannot use the kubeconfig")).map_err(Failure::Input)
 }
 
 /// Lists to the end before anything is patched: a list's continue token expires in minutes.
