@@ -11,6 +11,7 @@
 
 mod compacted;
 mod controllers;
+mod details;
 mod events;
 mod fits;
 mod interner;

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use super::{
     Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table, Unready,
+    details::Details,
 };
 use crate::{
     api::Labels,
@@ -83,6 +84,7 @@ pub struct Pods {
     origins: Interner<Origin>,
     ports: Interner<PodPorts>,
     images: Interner<PodImages>,
+    details: Details,
 }
 
 impl Pods {
@@ -169,7 +171,7 @@ impl Pods {
 
         if let Some(tracked) = self.all_tracked.get_mut(&key) {
             crate::model::restore_last_states(&mut pod, &tracked.pod);
-            let old = std::mem::replace(&mut tracked.pod, shrunk(&pod));
+            let old = std::mem::replace(&mut tracked.pod, self.details.of(&pod));
             tracked
                 .milestones
                 .observe(&old, &tracked.pod, Timestamp::now());
@@ -238,7 +240,7 @@ impl Pods {
             self.users.entry(claim).or_default().insert(key.clone());
         }
         let tracked = TrackedPod {
-            pod: shrunk(pod),
+            pod: self.details.of(pod),
             before_terminating: None,
             is_gone: false,
             milestones: Milestones::default(),
@@ -386,11 +388,6 @@ impl Kind for Pod {
             pods.remove(&key.namespace, &key.name, changes);
         });
     }
-}
-
-/// Parsing leaves every list with room to spare, and a copy has none.
-fn shrunk(pod: &Pod) -> Arc<Pod> {
-    Arc::new(pod.clone())
 }
 
 fn claims_of(pod: &Pod) -> impl Iterator<Item = Name> {

@@ -1,6 +1,6 @@
 //! A pod and its spec.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
@@ -27,7 +27,8 @@ pub struct Pod {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
-    pub containers: Vec<Container>,
+    /// Replicas that are tracked share them.
+    pub containers: Arc<[Container]>,
     pub init_containers: Vec<Container>,
     pub node_name: Option<String>,
     pub host_network: bool,
@@ -97,12 +98,20 @@ pub struct Container {
     pub startup_probe: Option<Box<core::Probe>>,
     pub lifecycle: Option<Box<core::Lifecycle>>,
     pub ports: Vec<Port>,
+    #[serde(deserialize_with = "own_mounts")]
     pub volume_mounts: Box<[Named]>,
     pub env: Variables,
     #[serde(deserialize_with = "heap_settings")]
     command: Box<[HeapSetting]>,
     #[serde(deserialize_with = "heap_settings")]
     args: Box<[HeapSetting]>,
+}
+
+/// The ServiceAccount's volume has another name in each replica.
+fn own_mounts<'de, D: serde::Deserializer<'de>>(it: D) -> Result<Box<[Named]>, D::Error> {
+    let mut mounts = Vec::<Named>::deserialize(it)?;
+    mounts.retain(|it| !it.name.starts_with("kube-api-access-"));
+    Ok(mounts.into())
 }
 
 impl Container {

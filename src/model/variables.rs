@@ -85,7 +85,7 @@ impl Pod {
             .spec
             .init_containers
             .iter()
-            .chain(&self.spec.containers);
+            .chain(&*self.spec.containers);
         containers.flat_map(|container| {
             let addresses = container.env.addresses.iter();
             addresses
