@@ -38,7 +38,7 @@ use files::Input;
 use meter::Meter;
 use objects::Loader;
 
-const HOW_TO_DUMP: &str = "make one with: kubectl get pods,events,svc,deploy,rs,sts,ds,jobs,cj,hpa,limits,pvc,pv,sc,nodes -A -o json > dump.json";
+const HOW_TO_DUMP: &str = "make one with: kubectl get pods,events,svc,deploy,rs,sts,ds,controllerrevisions,jobs,cj,hpa,limits,netpol,pvc,pv,sc,nodes -A -o json > dump.json";
 
 #[derive(Debug, thiserror::Error)]
 enum Fault {
