@@ -224,3 +224,40 @@ fn a_standby_waits_for_as_long_as_the_holder_asks() {
     hold_for(1);
     wait_for_lead(&operator);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_new_operator_finds_the_root_again_and_rewrites_no_dependant() {
+    let ns = Namespace::for_own_operator();
+    ns.policy("default", json!({"pending": {"after": "1s"}}));
+    let first = Operator::start(&ns, &[]);
+    let absent = json!({"name": "app", "image": "absent:1", "imagePullPolicy": "Never"});
+    ns.apply(&[
+        pod("db", json!({"containers": [absent]})),
+        json!({
+            "apiVersion": "v1", "kind": "Service", "metadata": {"name": "db"},
+            "spec": {"selector": {"app": "db"}, "ports": [{"port": 80}]},
+        }),
+        once(
+            "client",
+            "echo 'panic: dial tcp db:80: connect: connection refused'; exit 2",
+        ),
+    ]);
+    let told = ns.finding_where("client", "its root", |it| it["causedBy"]["name"] == "db");
+    assert_eq!(told["causedBy"]["reason"], "ImageNotFound");
+    drop(first);
+
+    let second = Operator::start(&ns, &[]);
+    until("the root in the new operator's metrics", || {
+        let (_, metrics) = second.get("/metrics");
+        metrics.contains(r#"crashlens_workload_caused_by{cause="db""#)
+    });
+    ns.apply(&[once("sentinel", FILLS_THE_DISK)]);
+    second.wait_for_crashes(&[("workload", "sentinel")], 1.0);
+    let patches = second.proxy.seen("PATCH /api/v1/namespaces");
+    assert!(
+        !patches.iter().any(|it| it.contains("/client")),
+        "{patches:?}"
+    );
+    assert_eq!(ns.findings("client"), [told]);
+}
