@@ -1,34 +1,22 @@
 //! Reads the CrashPolicy that `--policy` or `--default-policy` names.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{io::Read, path::Path};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 
 use crate::{
     api::CrashPolicySpec,
     policy::{Compiled, Policy},
-    source::dump,
+    source::{dump, settings},
 };
-
-const MAX_BYTES: u64 = 1024 * 1024;
 
 pub fn load(path: &Path) -> Result<Policy> {
     Ok(compile(path)?.policy)
 }
 
 pub fn compile(path: &Path) -> Result<Compiled> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?
-            .take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes)?;
-        ensure!(
-            bytes.len() as u64 <= MAX_BYTES,
-            "it is larger than the limit of 1 MiB"
-        );
-        parse(&bytes)
-    };
+    let read = || parse(&settings::read(path)?);
     read().with_context(|| format!("cannot use the policy file {}", path.display()))
 }
 

@@ -9,6 +9,7 @@ pub mod receivers;
 pub mod retry;
 pub mod revisions;
 pub mod saved_log;
+pub mod settings;
 pub mod snapshot;
 pub mod watch;
 

@@ -1,16 +1,15 @@
 //! Reads the file that says where notifications may go. Its URLs are secrets: no error quotes one.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{io::Read, path::Path};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use reqwest::Url;
 use serde::Deserialize;
 use serde_saphyr::Spanned;
 
-use super::dump;
+use super::{dump, settings};
 use crate::policy::is_a_name;
 
-const MAX_BYTES: u64 = 1024 * 1024;
 const MAX_RECEIVERS: usize = 256;
 const MAX_CLUSTER_BYTES: usize = 100;
 
@@ -69,17 +68,7 @@ impl Receivers {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let mut bytes = Vec::new();
-            File::open(path)?
-                .take(MAX_BYTES + 1)
-                .read_to_end(&mut bytes)?;
-            ensure!(
-                bytes.len() as u64 <= MAX_BYTES,
-                "it is larger than the limit of 1 MiB"
-            );
-            Self::parse(&bytes)
-        };
+        let read = || Self::parse(&settings::read(path)?);
         read().with_context(|| format!("cannot use the receivers file {}", path.display()))
     }
 
