@@ -5,7 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
-    crashlens.dev/version: "0.1.0"
+    crashlens.dev/version: "0.2.0"
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: notificationrecords.crashlens.dev

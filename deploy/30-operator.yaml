@@ -33,7 +33,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: crashlens
-          image: crashlens:0.1.0
+          image: crashlens:0.2.0
           imagePullPolicy: IfNotPresent
           args:
             - run
