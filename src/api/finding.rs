@@ -184,6 +184,9 @@ pub struct Finding {
     /// Whether the container that crashed is running now.
     #[serde(skip)]
     pub runs_again: bool,
+    /// Whether it has been up for so long that it is `Restarting` only by its past.
+    #[serde(skip)]
+    pub has_steadied: bool,
     /// For a workload whose pods can't be created: how many it lacks.
     #[serde(skip)]
     pub missing_pods: u32,
@@ -217,6 +220,7 @@ impl Finding {
             summary_without_log: None,
             is_ignored: false,
             runs_again: false,
+            has_steadied: false,
             missing_pods: 0,
             depends_on: None,
         }

@@ -125,6 +125,7 @@ pub(super) fn diagnose_containers(
         let Some(Showing {
             symptom,
             has_recovered,
+            has_steadied,
         }) = symptom::symptom(&termination, is_lost, view.history, policy, now, diagnosis)
         else {
             continue;
@@ -144,6 +145,7 @@ pub(super) fn diagnose_containers(
         finding.symptom = Some(symptom);
         finding.runs_again = termination.status.state.running.is_some();
         finding.recovered = has_recovered;
+        finding.has_steadied = has_steadied;
         finding.since = episode.or(termination.time());
         diagnosis.findings.push(finding);
 

@@ -10,10 +10,14 @@ use crate::{
     policy::Policy,
 };
 
+/// A container that dies every few hours has steadied only once it outlasts its last run by this factor.
+const STEADY_FACTOR: i32 = 3;
+
 #[derive(Clone, Copy)]
 pub struct Showing {
     pub symptom: Symptom,
     pub has_recovered: bool,
+    pub has_steadied: bool,
 }
 
 /// The first symptom that fits. `diagnosis` is told when it stops fitting.
@@ -32,6 +36,7 @@ pub fn symptom(
     let present = |symptom| Showing {
         symptom,
         has_recovered: false,
+        has_steadied: false,
     };
     let one_off = if went_down_with_node {
         Symptom::Disrupted
@@ -45,14 +50,12 @@ pub fn symptom(
     }
 
     let is_down = termination.status.state.running.is_none();
-    let recovers_at = after(
-        termination.restarted_at().unwrap_or(died),
-        policy.recover_after,
-    );
+    let up_since = termination.restarted_at().unwrap_or(died);
+    let recovers_at = after(up_since, policy.recover_after);
     let is_fresh = is_down || diagnosis.is_before(now, recovers_at);
     let alone = (is_fresh || policy.explains_past_crashes).then_some(Showing {
-        symptom: one_off,
         has_recovered: !is_fresh,
+        ..present(one_off)
     });
     if went_down_with_node {
         return alone;
@@ -72,7 +75,11 @@ pub fn symptom(
         .map(|earlier| earlier + 1);
     let oldest = oldest.and_then(|number| history.time_of_termination(termination, number));
     if oldest.is_some_and(|time| diagnosis.is_before(now, after(time, policy.restart_window))) {
-        return Some(present(Symptom::Restarting));
+        let proof = (termination.lifetime().unwrap_or_default()).saturating_mul(STEADY_FACTOR);
+        return Some(Showing {
+            has_steadied: !is_fresh && !diagnosis.is_before(now, after(up_since, proof)),
+            ..present(Symptom::Restarting)
+        });
     }
     alone
 }

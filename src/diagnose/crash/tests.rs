@@ -180,6 +180,23 @@ fn twenty_five_restarts_in_five_days_are_restarting_until_they_age_out() {
 }
 
 #[test]
+fn a_container_steadies_once_it_has_recovered_and_far_outlasted_its_last_run() {
+    let scene = |up, last_run| {
+        let scene = Scene::new(25, running(up), ended(2, up + last_run, up));
+        scene.set("/status/startTime", json!(ago(DAY / 2)))
+    };
+    for (up, last_run, expected) in [
+        (599, 5, false),
+        (600, 5, true),
+        (10_799, 3600, false),
+        (10_800, 3600, true),
+    ] {
+        assert_eq!(scene(up, last_run).finding().has_steadied, expected, "{up}");
+    }
+    assert_eq!(scene(10_799, 3600).diagnosis().recheck_at, Some(ago(-1)));
+}
+
+#[test]
 fn restarts_that_were_seen_replace_the_estimate() {
     let mut history = History::default();
     let mut last = Pod::default();

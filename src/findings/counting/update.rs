@@ -81,6 +81,7 @@ impl ReportUpdate {
                             summary_without_log: None,
                             is_ignored: false,
                             runs_again: false,
+                            has_steadied: false,
                             // A report's own policy can't speak for another workload's log.
                             caused_by: (finding.caused_by.clone())
                                 .map(|it| Box::new(it.without_log())),

@@ -25,6 +25,8 @@ use crate::{
 
 /// For a root to be found, and its dependants to join it.
 pub const GATHER: SignedDuration = SignedDuration::from_secs(15);
+/// For a log that couldn't be read to be tried twice more. Its cause would be a second message.
+const GATHER_WHILE_BLANK: SignedDuration = SignedDuration::from_secs(60);
 /// For a pod's replacement to show the same fault.
 pub const LINGER: SignedDuration = SignedDuration::from_secs(40);
 /// The same while the replacement isn't Ready: `pending.after` and the like must pass first.
@@ -48,7 +50,7 @@ pub struct NotifyInputs<'a> {
     pub sightings: &'a [Arc<Sighting>],
     /// Whether a finding has this fault and symptom, and isn't for the receiver.
     pub is_kept_from: &'a dyn Fn(&str, &str) -> bool,
-    /// Whether the workload has a pod that is neither Ready nor diagnosed.
+    /// Whether the workload has a pod that is neither Ready nor diagnosed, or may have one unseen.
     pub is_starting: &'a dyn Fn(&ObjectRef) -> bool,
 }
 
@@ -132,7 +134,11 @@ impl NotifyState {
                 true => it.steady_since,
                 false => it.first_seen,
             };
-            it.is_owed || it.last_seen == now && after(since, GATHER) <= now
+            let gather = match it.sighting.is_blank {
+                true => GATHER_WHILE_BLANK,
+                false => GATHER,
+            };
+            it.is_owed || it.last_seen == now && after(since, gather) <= now
         }));
         due.sort_by_key(|it| {
             let Incident {

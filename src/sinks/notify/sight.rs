@@ -28,6 +28,8 @@ pub struct Sighting {
     pub opens: bool,
     /// Whether something fails now, as opposed to having crashed earlier.
     pub is_acute: bool,
+    /// Whether nothing is known of any cause, as while a log can't be read.
+    pub is_blank: bool,
 }
 
 /// The result of one correlation, which all receivers share.
@@ -85,7 +87,9 @@ impl Causes {
     }
 
     fn sight(&self, cause: &RootCause, receiver: &Receiver) -> Option<Sighting> {
-        let cause = cause.narrowed(|it| self.interest(it, receiver) != Interest::None);
+        let cause = cause.narrowed(|it| {
+            self.interest(it, receiver) != Interest::None && !it.finding().has_steadied
+        });
         let mut incident = cause.incident(|it| self.disclose(&it.member, it.attributed()))?;
         if !may_name(receiver, &incident.root) {
             // The chain leaves the receiver's namespaces, so it is told where it starts.
@@ -113,6 +117,9 @@ impl Causes {
                 Some(Symptom::Restarting) => false,
                 Some(Symptom::Crashed) => !it.key.is_pod(),
                 _ => true,
+            }),
+            is_blank: members().map(Member::finding).all(|it| {
+                it.is_about_an_ending() && it.reason == Reason::Unknown && it.evidence.is_empty()
             }),
         })
     }

@@ -19,7 +19,7 @@ use crate::{
 
 /// A reason that wavers, or a pod that is replaced, doesn't start the wait anew.
 const BLINK: SignedDuration = SignedDuration::from_secs(10);
-/// `Restarting` can hold an incident open for a day. One that flares up after this long is news.
+/// Occasional crashes can hold an incident open for days. One that flares up after this long is news.
 const RELAPSE: SignedDuration = SignedDuration::from_mins(30);
 /// How long an incident that is over waits for a receiver that is down.
 const OWED: SignedDuration = SignedDuration::from_hours(1);

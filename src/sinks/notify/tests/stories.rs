@@ -110,6 +110,37 @@ fn a_relapse_is_news_only_after_a_long_calm() {
 }
 
 #[test]
+fn a_loop_that_recovers_in_place_is_resolved_and_stays_so_until_it_crashes_again() {
+    let mut world = told_of_api();
+    world.set("api", Symptom::Restarting, Reason::DiskFull, |_| {});
+    world.expect(120, &[]);
+    world.set("api", Symptom::Restarting, Reason::DiskFull, |it| {
+        it.has_steadied = true
+    });
+    world.expect(45, &["Resolved api"]);
+    world.restart();
+    world.expect(120, &[]);
+    world.set("api", Symptom::Restarting, Reason::DiskFull, |_| {});
+    world.expect(20, &["Firing api"]);
+}
+
+#[test]
+fn a_crash_whose_log_is_unread_waits_for_its_cause_but_not_for_ever() {
+    let mut world = World::new("webhook");
+    for name in ["api", "silent"] {
+        world.set(name, Symptom::CrashLoop, Reason::Unknown, |_| {});
+    }
+    world.set("odd", Symptom::CrashLoop, Reason::Unknown, |it| {
+        it.evidence.push("the vendor said no".to_owned())
+    });
+    world.expect(40, &["Firing odd"]);
+    world.fail("api");
+    world.expect(18, &["Firing api"]);
+    assert_eq!(world.last().incidents[0].reason, Reason::DiskFull);
+    world.expect(300, &["Firing silent"]);
+}
+
+#[test]
 fn what_is_brief_ignored_unpicked_or_elsewhere_is_never_sent() {
     let mut world = World::new("webhook");
     world.fail("brief");
