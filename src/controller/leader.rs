@@ -15,6 +15,7 @@ use super::{
     pod::{PodReconciler, PodStates},
     policy_status,
     queue::{Outcome, ReconcileKey},
+    record_keeper::UnsavedRecords,
     replica::Replica,
     reports::{PendingReports, ReportReconciler},
     scrub,
@@ -27,7 +28,14 @@ use crate::{
 /// The wall clock and the timers' clock drift apart; a timer that fired early would spin.
 const TIMER_SLACK: Duration = Duration::from_millis(20);
 
-/// One term of leadership. All of its state can be rebuilt from the cluster, and ends with it.
+/// What a term could not write before it ended, for the next if that is this replica's too.
+#[derive(Default)]
+pub struct Unwritten {
+    reports: PendingReports,
+    records: UnsavedRecords,
+}
+
+/// One term of leadership. All of its state but the [`Unwritten`] can be rebuilt from the cluster.
 pub struct Leader<'a> {
     replica: &'a Replica,
     pods: Mutex<PodStates>,
@@ -38,7 +46,7 @@ pub struct Leader<'a> {
 }
 
 impl<'a> Leader<'a> {
-    pub fn begin(replica: &'a Replica) -> Self {
+    pub fn begin(replica: &'a Replica, mut unwritten: Unwritten) -> Self {
         let Replica { cache, queue, .. } = replica;
         let kept = std::mem::take(&mut *replica.standby.handover.lock()).into_pods();
         let pods = PodStates::taken_over(&cache.read(), kept, Timestamp::now());
@@ -48,6 +56,9 @@ impl<'a> Leader<'a> {
         replica.queue_policy_statuses();
         for (namespace, _) in cache.read().reports.digests.names() {
             queue.push(ReconcileKey::Reports(namespace.into()));
+        }
+        for namespace in unwritten.reports.hurry() {
+            queue.push(ReconcileKey::Reports(namespace));
         }
         for namespace in replica.writer.roll_calls.unanswered() {
             queue.push(ReconcileKey::RollCall(namespace.into()));
@@ -60,9 +71,9 @@ impl<'a> Leader<'a> {
             replica,
             pods: pods.into(),
             objects: Mutex::default(),
-            reports: Mutex::default(),
+            reports: unwritten.reports.into(),
             revisions: RecentRevisions::default(),
-            notifier: Notifier::new(replica),
+            notifier: Notifier::new(replica, unwritten.records),
         }
     }
 
@@ -92,7 +103,7 @@ impl<'a> Leader<'a> {
         join_all(namespaces.iter().map(flush)).await;
     }
 
-    pub fn stand_by(self) {
+    pub fn stand_by(self) -> Unwritten {
         let replica = self.replica;
         replica.queue.close();
         replica.metrics.health.leader.set(0);
@@ -109,6 +120,10 @@ impl<'a> Leader<'a> {
         );
         pods.into_iter()
             .for_each(|pod| replica.on_change(Change::Object(pod)));
+        Unwritten {
+            reports: self.reports.into_inner(),
+            records: self.notifier.unsaved,
+        }
     }
 
     async fn perform(&self, key: ReconcileKey, since: Instant) {

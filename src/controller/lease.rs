@@ -31,6 +31,8 @@ pub struct Elector {
     seen: Option<(Lease, Instant)>,
     renewed_at: Instant,
     last_trouble: String,
+    /// The `acquireTime` of this replica's last write of the Lease.
+    acquired_at: Option<MicroTime>,
 }
 
 impl Elector {
@@ -42,14 +44,17 @@ impl Elector {
             seen: None,
             renewed_at: Instant::now(),
             last_trouble: String::new(),
+            acquired_at: None,
         }
     }
 
-    /// Returns once this replica leads.
-    pub async fn acquire(&mut self) {
+    /// Returns once this replica leads: whether it was also the last to.
+    pub async fn acquire(&mut self) -> bool {
+        let before = self.acquired_at.clone();
         while self.attempt().await != Some(true) {
             sleep(RETRY_INTERVAL).await;
         }
+        before.is_some() && before == self.acquired_at
     }
 
     /// Renews, and returns once this replica may no longer lead.
@@ -130,10 +135,9 @@ impl Elector {
                 ..Lease::default()
             };
             lease.metadata.name = Some(self.name.clone());
-            self.seen = Some((
-                self.leases.create(&PostParams::default(), &lease).await?,
-                Instant::now(),
-            ));
+            let written = self.leases.create(&PostParams::default(), &lease).await?;
+            self.acquired_at = acquired_at(&written);
+            self.seen = Some((written, Instant::now()));
             return Ok(true);
         };
         let unchanged = self.seen.take().filter(|(seen, _)| seen.spec == lease.spec);
@@ -144,9 +148,10 @@ impl Elector {
         }
         lease.spec = Some(self.claim(lease.spec.take()));
         // The resource version that was read makes this fail if another replica wrote since.
-        self.leases
+        let written = (self.leases)
             .replace(&self.name, &PostParams::default(), &lease)
             .await?;
+        self.acquired_at = acquired_at(&written);
         Ok(true)
     }
 
@@ -168,6 +173,10 @@ impl Elector {
         spec.lease_duration_seconds = Some(DURATION.as_secs() as i32);
         spec
     }
+}
+
+fn acquired_at(lease: &Lease) -> Option<MicroTime> {
+    lease.spec.as_ref()?.acquire_time.clone()
 }
 
 /// By the holder's duration, which another version may set differently, and by our own clock, as in
@@ -247,13 +256,13 @@ mod tests {
         let (mut a, mut b) = (server.elector("a"), server.elector("b"));
         a.acquire().await;
         let neither = async {
-            tokio::select! { () = a.hold() => {} () = b.acquire() => {} }
+            tokio::select! { () = a.hold() => {} _ = b.acquire() => {} }
         };
         assert!(timeout(Duration::from_secs(100), neither).await.is_err());
         (a, b)
     }
 
-    async fn seconds(work: impl Future<Output = ()>) -> u64 {
+    async fn seconds(work: impl Future) -> u64 {
         let began = Instant::now();
         work.await;
         began.elapsed().as_secs()
@@ -280,12 +289,24 @@ mod tests {
     }
 
     #[tokio::test(start_paused = true)]
+    async fn a_replica_knows_whether_another_led_while_it_was_cut_off() {
+        let server = Server::default();
+        let (mut a, mut b) = replicas(&server).await;
+        *server.unreachable_for.lock() = "a";
+        a.hold().await;
+        *server.unreachable_for.lock() = "";
+        assert!(a.acquire().await);
+        assert!(!b.acquire().await);
+        assert!(!a.acquire().await);
+    }
+
+    #[tokio::test(start_paused = true)]
     async fn a_deleted_lease_is_still_its_holders() {
         let server = Server::default();
         let (mut a, mut b) = replicas(&server).await;
         *server.lease.lock() = None;
         let neither = async {
-            tokio::select! { () = a.hold() => {} () = b.acquire() => {} }
+            tokio::select! { () = a.hold() => {} _ = b.acquire() => {} }
         };
         assert!(timeout(Duration::from_secs(100), neither).await.is_err());
     }

@@ -16,6 +16,7 @@ mod policy_status;
 mod queue;
 mod readiness;
 mod receivers;
+mod record_keeper;
 mod replica;
 pub(crate) mod reports;
 mod scrub;
@@ -27,7 +28,7 @@ use std::{future::pending, net::SocketAddr, num::NonZeroU32, pin::pin, sync::Arc
 
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
-use leader::Leader;
+use leader::{Leader, Unwritten};
 use lease::Elector;
 use log_reader::LogReader;
 use queue::Queue;
@@ -182,10 +183,14 @@ async fn lead<'a>(
     leader: &mut Option<Leader<'a>>,
     mut elector: Option<&mut Elector>,
 ) {
+    let mut unwritten = Unwritten::default();
     loop {
         replica.readiness.until_able_to_work().await;
-        if let Some(elector) = &mut elector {
-            elector.acquire().await;
+        if let Some(elector) = &mut elector
+            && !elector.acquire().await
+        {
+            // The leader in between has dealt with the same crashes and incidents.
+            unwritten = Unwritten::default();
         }
         tracing::info!("synced and leading");
         let lost = async {
@@ -197,8 +202,8 @@ async fn lead<'a>(
         tokio::select! {
             biased;
             () = lost => tracing::warn!("lost the lease; standing by"),
-            () = leader.insert(Leader::begin(replica)).run() => {}
+            () = leader.insert(Leader::begin(replica, unwritten)).run() => {}
         }
-        leader.take().into_iter().for_each(Leader::stand_by);
+        unwritten = leader.take().map(Leader::stand_by).unwrap_or_default();
     }
 }

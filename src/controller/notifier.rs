@@ -10,43 +10,38 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::replica::Replica;
+use super::{
+    record_keeper::{RecordKeeper, UnsavedRecords},
+    replica::Replica,
+};
 use crate::{
-    api::{
-        ObjectRef,
-        notification::{NotificationRecord, NotificationRecordSpec},
-    },
+    api::ObjectRef,
+    cache::Kind,
     correlate::RootCause,
-    sinks::{
-        Write,
-        notify::{Causes, Message, NotifyInputs, NotifyState, Sighting, deliver, record},
-    },
-    source::{errors::status_code, receivers::Receiver},
+    model::Pod,
+    sinks::notify::{Causes, Message, NotifyInputs, NotifyState, Sighting, deliver},
+    source::receivers::{Receiver, ReceiverKind},
 };
 
 /// Also the least time between two messages to one receiver, which chat services ask for.
 const TICK: Duration = Duration::from_secs(1);
 /// In a cluster so busy that the queue never runs dry, the store counts as filled after this long.
 const MAX_WARM_UP: Duration = Duration::from_secs(120);
-const RECORD_RETRY: Duration = Duration::from_secs(10);
 
 /// For one term of leadership.
 pub struct Notifier<'a> {
     replica: &'a Replica,
     causes: watch::Sender<Arc<Causes>>,
-}
-
-/// What is in the cluster of a receiver's record.
-struct Saved {
-    name: String,
-    spec: NotificationRecordSpec,
-    retry_at: Instant,
+    pub unsaved: UnsavedRecords,
 }
 
 impl<'a> Notifier<'a> {
-    pub fn new(replica: &'a Replica) -> Self {
-        let causes = watch::Sender::default();
-        Self { replica, causes }
+    pub fn new(replica: &'a Replica, unsaved: UnsavedRecords) -> Self {
+        Self {
+            replica,
+            causes: watch::Sender::default(),
+            unsaved,
+        }
     }
 
     /// Takes the result of a correlation.
@@ -100,8 +95,11 @@ impl<'a> Notifier<'a> {
         for result in ["sent", "failed", "dropped"] {
             self.count(name, result, 0);
         }
-        let mut saved = self.load(name).await;
-        let mut state = NotifyState::new(saved.spec.clone(), Timestamp::now());
+        let Replica { logs, writer, .. } = self.replica;
+        let record = format!("{}.{name}", self.replica.lease_name);
+        let (mut keeper, told) =
+            RecordKeeper::load(record, &logs.client, writer, &self.unsaved).await;
+        let mut state = NotifyState::new(told, Timestamp::now());
         let (mut adopted, mut seen, mut sightings) = (None, Arc::default(), Vec::new());
         loop {
             let receivers = Arc::clone(&file.borrow_and_update());
@@ -119,16 +117,19 @@ impl<'a> Notifier<'a> {
 
             let turn = self.replica.deliveries.read().await;
             let now = Timestamp::now();
-            if let Some(message) = self.plan(&mut state, receiver, &seen, &sightings, now) {
+            if let Some(message) = self.plan(&mut state, receiver, &seen, &sightings, now)
+                // Alerts are meant to be repeated.
+                && (receiver.kind == ReceiverKind::Alertmanager || keeper.may_send().await)
+            {
                 let outcome = deliver(receiver, &receivers.cluster, &message).await;
                 let is_done = state.confirm(&message, &outcome, now, Timestamp::now());
                 self.report(name, &message, outcome.err().map(|it| it.why), is_done);
             }
-            self.save(&mut saved, state.record()).await;
+            keeper.save(state.record()).await;
             drop(turn);
 
             sleep(TICK).await;
-            if state.is_idle() && saved.spec == *state.record() {
+            if state.is_idle() && keeper.has_saved(state.record()) {
                 tokio::select! {
                     _ = causes.changed() => {}
                     _ = file.changed() => {}
@@ -150,7 +151,11 @@ impl<'a> Notifier<'a> {
             receiver,
             sightings,
             is_kept_from: &|fault, symptom| kept.contains(&(fault.to_owned(), symptom)),
-            is_starting: &|workload| self.is_starting(workload),
+            // By a status that is out of date, any crash loop ends in time.
+            is_starting: &|workload| {
+                !self.replica.readiness.is_synced(&Pod::resource_name())
+                    || self.is_starting(workload)
+            },
         };
         state.plan(&inputs, now)
     }
@@ -191,49 +196,5 @@ impl<'a> Notifier<'a> {
         };
         tracing::warn!(receiver, "cannot notify: {why}; {next}");
         self.count(receiver, result, 1);
-    }
-
-    async fn load(&self, receiver: &str) -> Saved {
-        let Replica {
-            logs,
-            writer,
-            lease_name,
-            ..
-        } = self.replica;
-        let name = format!("{lease_name}.{receiver}");
-        let spec = loop {
-            match record::load(&logs.client, &name).await {
-                Ok(spec) => break spec,
-                Err(error) => {
-                    writer.warnings.failed("get", record::RESOURCE, &error);
-                    // Waiting won't mend these, and a repeat is better than silence.
-                    if status_code(&error) == Some(403)
-                        || matches!(error, kube::Error::SerdeError(_))
-                    {
-                        break NotificationRecordSpec::default();
-                    }
-                }
-            }
-            sleep(RECORD_RETRY).await;
-        };
-        let retry_at = Instant::now();
-        Saved {
-            name,
-            spec,
-            retry_at,
-        }
-    }
-
-    async fn save(&self, saved: &mut Saved, spec: &NotificationRecordSpec) {
-        if saved.spec == *spec || Instant::now() < saved.retry_at {
-            return;
-        }
-        let Replica { logs, writer, .. } = self.replica;
-        let write =
-            Write::NotificationRecord(NotificationRecord::new(&saved.name, spec.clone()).into());
-        match writer.apply(logs.client.default_namespace(), &write).await {
-            Ok(_) => saved.spec.clone_from(spec),
-            Err(_) => saved.retry_at = Instant::now() + RECORD_RETRY,
-        }
     }
 }
