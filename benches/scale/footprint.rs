@@ -3,23 +3,21 @@
 use std::{process::Command, time::Duration};
 
 use crate::{
-    api::{Api, for_each},
+    api::Api,
     fleet::{self, Pod},
-    kubelet,
     process::{Operator, Process, megabytes},
+    replay::Replay,
     report, until,
 };
 
-const PODS_PER_NAMESPACE: usize = 1000;
 const IDLE: Duration = Duration::from_secs(30);
 
 pub async fn run(api: &Api) {
-    kubelet::start(api).await;
-    grow(api, 0..10).await;
+    fleet::add_teams(api, 0..10).await;
     let size = api
         .send(
             "GET",
-            &Pod::replica("team-0", 0).path(),
+            &Pod::replica(&fleet::team(0), 0).path(),
             &serde_json::Value::Null,
         )
         .await
@@ -52,52 +50,43 @@ pub async fn run(api: &Api) {
     );
     drop(informer);
 
-    let small = measure("10,000").await;
-    grow(api, 10..50).await;
-    let large = measure("50,000").await;
-    report(
-        "Growth per further pod",
-        format!("{:.0} bytes", (large - small) / 40_000.0),
-    );
-}
+    measure("10,000").await;
 
-async fn grow(api: &Api, namespaces: std::ops::Range<usize>) {
-    for number in namespaces {
-        let namespace = format!("team-{number}");
-        fleet::start_namespace(api, &namespace, PODS_PER_NAMESPACE).await;
-        // As in any cluster that has run for a while.
-        for_each(0..PODS_PER_NAMESPACE / 5, async |number| {
-            Pod::replica(&namespace, number * 5)
-                .restart_a_week_ago(api)
-                .await
-        })
-        .await;
+    let replay = Replay::start(api).await;
+    // The first run records.
+    drop(replay.operator(1).await);
+    for (copies, pods) in [(1, "10,000"), (15, "150,000")] {
+        let operator = replay.operator(copies).await;
+        let cpu = format!("{:.2?}", operator.process.cpu());
+        report(&format!("{pods} pods, replayed: CPU until ready"), cpu);
+        replay.relist().await;
+        let peak = megabytes(operator.process.peak_bytes());
+        report(
+            &format!("{pods} pods, replayed: peak memory, a relist included"),
+            peak,
+        );
     }
 }
 
-/// Returns the peak memory over start-up and a relist.
-async fn measure(pods: &str) -> f64 {
+/// What the real API server holds on a machine with 24 GiB.
+pub async fn large(api: &Api) {
+    fleet::add_teams(api, 0..50).await;
+    measure("50,000").await;
+}
+
+async fn measure(pods: &str) {
     let operator = Operator::start(&[]).await;
     report(
         &format!("{pods} pods: CPU until ready"),
         format!("{:.2?}", operator.process.cpu()),
     );
 
-    let others = async || {
-        let all = operator.sum("crashlens_api_requests_total", "").await;
-        all - operator.sum("crashlens_api_requests_total", "WATCH").await
-    };
-    until("the first statuses", async || {
-        let before = others().await;
-        tokio::time::sleep(Duration::from_secs(6)).await;
-        others().await == before
-    })
-    .await;
-    let before = others().await;
+    operator.settle().await;
+    let before = operator.requests().await;
     tokio::time::sleep(IDLE).await;
     report(
         &format!("{pods} pods: requests but watches in {IDLE:?} idle"),
-        others().await - before,
+        operator.requests().await - before,
     );
 
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tooling/cluster");
@@ -117,5 +106,4 @@ async fn measure(pods: &str) -> f64 {
         &format!("{pods} pods: peak memory, a relist included"),
         megabytes(peak),
     );
-    peak
 }

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::{
     api::{Api, annotated, for_each},
-    fleet::{self, Pod},
-    kubelet,
+    fleet::{self, NODES, Pod},
+    nodes,
     process::{Operator, megabytes},
     report, until,
 };
@@ -18,13 +18,9 @@ const RESTARTS: u32 = 5;
 
 /// The database is diagnosed last, so every client's annotation has to change.
 pub async fn run(api: &Api) {
-    kubelet::start(api).await;
+    nodes::add(api, 0..NODES).await;
     fleet::start_namespace(api, "outage", PODS).await;
-    let database = Pod {
-        namespace: "outage".to_owned(),
-        workload: "postgres".to_owned(),
-        number: PODS,
-    };
+    let database = Pod::new("outage", "postgres", PODS);
     database.start(api).await;
     let service = json!({
         "metadata": {"name": "postgres"},

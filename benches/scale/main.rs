@@ -5,14 +5,20 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod api;
+mod explain;
 mod failover;
 mod fleet;
 mod footprint;
 mod incident;
 mod kubelet;
 mod latency;
+mod nodes;
+mod pending;
 mod process;
+mod replay;
+mod tls;
 mod trouble;
+mod zone;
 
 use std::time::Duration;
 
@@ -24,6 +30,11 @@ async fn main() {
     let api = api::Api::connect().await;
     match scenario.as_str() {
         "footprint" => footprint::run(&api).await,
+        "large" => footprint::large(&api).await,
+        "troubled" => trouble::troubled(&api).await,
+        "zone" => zone::run(&api).await,
+        "pending" => pending::run(&api).await,
+        "explain" => explain::run(&api).await,
         "storm" => trouble::storm(&api).await,
         "incident" => incident::run(&api).await,
         "scrape" => trouble::scrape(&api).await,
@@ -36,6 +47,14 @@ async fn main() {
 
 fn report(measure: &str, value: impl std::fmt::Display) {
     println!("{measure:<64} {value}");
+}
+
+fn now() -> String {
+    format!("{:.0}", jiff::Timestamp::now())
+}
+
+fn setting(name: &str) -> String {
+    std::env::var(name).unwrap()
 }
 
 fn percentile(samples: &[Duration], percent: usize) -> Duration {

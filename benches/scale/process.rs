@@ -12,7 +12,7 @@ use tokio::{
     net::TcpStream,
 };
 
-use crate::until;
+use crate::{setting, until};
 
 pub struct Process {
     child: Child,
@@ -90,12 +90,15 @@ pub struct Operator {
 
 impl Operator {
     pub async fn start(arguments: &[&str]) -> Self {
-        let setting = |name| std::env::var(name).unwrap();
+        Self::start_with(&setting("CRASHLENS_OPERATOR_KUBECONFIG"), arguments).await
+    }
+
+    pub async fn start_with(kubeconfig: &str, arguments: &[&str]) -> Self {
         let process = Process::spawn(
             Command::new(setting("CRASHLENS_OPERATOR"))
                 .args(["run", "--listen=127.0.0.1:0"])
                 .args(arguments)
-                .env("KUBECONFIG", setting("CRASHLENS_OPERATOR_KUBECONFIG")),
+                .env("KUBECONFIG", kubeconfig),
         );
         let address = || {
             Some(
@@ -133,6 +136,22 @@ impl Operator {
 
     pub async fn is_ready(&self) -> bool {
         self.get("/readyz").await == "ok\n"
+    }
+
+    /// Other than watches.
+    pub async fn requests(&self) -> f64 {
+        let all = self.sum("crashlens_api_requests_total", "").await;
+        all - self.sum("crashlens_api_requests_total", "WATCH").await
+    }
+
+    /// Waits until it has made no request for longer than it holds any write back.
+    pub async fn settle(&self) {
+        until("the operator to be quiet", async || {
+            let before = self.requests().await;
+            tokio::time::sleep(Duration::from_secs(6)).await;
+            self.requests().await == before
+        })
+        .await;
     }
 
     /// The sum of a metric's series whose labels contain the text.

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Api, annotated, for_each},
-    fleet::{self, Pod},
-    kubelet,
+    fleet::{self, NODES, PODS_PER_TEAM, Pod},
+    nodes,
     process::{Operator, megabytes},
     report, spread, until,
 };
@@ -15,7 +15,7 @@ use crate::{
 pub async fn storm(api: &Api) {
     const PODS: usize = 2000;
     const CALM_PODS: usize = 120;
-    kubelet::start(api).await;
+    nodes::add(api, 0..NODES).await;
     fleet::start_namespace(api, "storm", PODS).await;
     fleet::start_namespace(api, "calm", CALM_PODS).await;
     let operator = Operator::start(&[]).await;
@@ -73,20 +73,72 @@ pub async fn storm(api: &Api) {
     );
 }
 
+/// What a pod in a crash loop costs on top of a healthy one.
+pub async fn troubled(api: &Api) {
+    nodes::add(api, 0..NODES).await;
+    fleet::start_namespace(api, "first", PODS_PER_TEAM).await;
+    for team in 0..10 {
+        fleet::start_namespace(api, &fleet::team(team), PODS_PER_TEAM).await;
+    }
+    let operator = Operator::start(&[]).await;
+    let resident_after = async |namespaces: Vec<String>| {
+        for namespace in &namespaces {
+            let counted = async || {
+                operator
+                    .sum(
+                        "crashlens_container_crashes_total",
+                        &format!("\"{namespace}\""),
+                    )
+                    .await
+            };
+            for_each(0..PODS_PER_TEAM, async |number| {
+                Pod::replica(namespace, number).back_off(api, 3).await
+            })
+            .await;
+            until("every count", async || {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                counted().await == 4.0 * PODS_PER_TEAM as f64
+            })
+            .await;
+        }
+        operator.settle().await;
+        (operator.process.resident_bytes(), operator.process.cpu())
+    };
+    let healthy = resident_after(Vec::new()).await.0;
+    report("11,000 healthy pods: memory", megabytes(healthy));
+    // The first storm also brings in the log engine, its connections and their buffers.
+    let (before, cpu_before) = resident_after(vec!["first".to_owned()]).await;
+    report("The first 1,000 troubled pods: memory", megabytes(before));
+    for teams in [0..1, 1..10] {
+        let pods = teams.end * PODS_PER_TEAM;
+        let (bytes, cpu) = resident_after(teams.map(fleet::team).collect()).await;
+        let each = format!(
+            "{:.0} bytes, {:.1?} of CPU",
+            (bytes - before) / pods as f64,
+            (cpu - cpu_before) / pods as u32
+        );
+        report(&format!("{pods} more troubled pods: each"), each);
+    }
+    report(
+        "11,000 troubled pods: peak memory",
+        megabytes(operator.process.peak_bytes()),
+    );
+}
+
 pub async fn scrape(api: &Api) {
     const WORKLOADS: usize = 5000;
-    kubelet::start(api).await;
+    nodes::add(api, 0..NODES).await;
     for_each(0..10, async |number| {
         api.add_namespace(&format!("team-{number}"), false).await
     })
     .await;
     let operator = Operator::start(&[]).await;
     for_each(0..WORKLOADS, async |number| {
-        let pod = Pod {
-            namespace: format!("team-{}", number % 10),
-            workload: format!("service-{number}"),
+        let pod = Pod::new(
+            &format!("team-{}", number % 10),
+            &format!("service-{number}"),
             number,
-        };
+        );
         pod.start(api).await;
         pod.crash(api, 2).await;
     })
@@ -113,7 +165,7 @@ pub async fn scrape(api: &Api) {
 
 /// Five times a second a one-off Job's pod starts and crashes; two seconds later both are deleted.
 pub async fn churn(api: &Api) {
-    kubelet::start(api).await;
+    nodes::add(api, 0..NODES).await;
     api.add_namespace("churn", true).await;
     let operator = Operator::start(&[]).await;
     let mut ticks = tokio::time::interval(Duration::from_millis(200));
@@ -136,11 +188,7 @@ pub async fn churn(api: &Api) {
 
 async fn run_job(api: Api, number: usize) {
     let jobs = "/apis/batch/v1/namespaces/churn/jobs";
-    let pod = Pod {
-        namespace: "churn".to_owned(),
-        workload: format!("task{}", number % 20),
-        number,
-    };
+    let pod = Pod::new("churn", &format!("task{}", number % 20), number);
     let job = format!("{}-{}", pod.workload, 100_000 + number);
     let spec = json!({"restartPolicy": "Never", "containers": [{"name": "app", "image": "app"}]});
     api.send(
@@ -149,7 +197,10 @@ async fn run_job(api: Api, number: usize) {
         &json!({"metadata": {"name": job}, "spec": {"template": {"spec": spec}}}),
     )
     .await;
-    pod.start_under(&api, "batch/v1", "Job", &job).await;
+    let owners = fleet::owned_by("batch/v1", "Job", &job);
+    pod.create(&api, |pod| pod["metadata"]["ownerReferences"] = owners)
+        .await;
+    pod.run(&api).await;
     pod.crash(&api, 0).await;
     tokio::time::sleep(Duration::from_secs(2)).await;
     api.send(
@@ -158,12 +209,7 @@ async fn run_job(api: Api, number: usize) {
         &Value::Null,
     )
     .await;
-    api.send(
-        "DELETE",
-        &format!("{}?gracePeriodSeconds=0", pod.path()),
-        &Value::Null,
-    )
-    .await;
+    pod.delete(&api).await;
 }
 
 async fn series(operator: &Operator) -> usize {
