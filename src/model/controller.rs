@@ -188,11 +188,16 @@ impl Controller {
         labels.map(Labels::from).unwrap_or_default()
     }
 
+    /// Its `matchLabels`, which all of its pods and revisions have.
+    pub fn selector(&self) -> Labels {
+        let labels = BTreeMap::deserialize(&self.spec.selector["matchLabels"]);
+        Labels::from(&labels.unwrap_or_default())
+    }
+
     /// `None` for one that was never edited.
     pub fn rollouts(&self) -> Option<Rollouts> {
-        let labels = BTreeMap::deserialize(&self.spec.selector["matchLabels"]);
         (self.metadata.generation != Some(1)).then(|| Rollouts {
-            selector: Labels::from(&labels.unwrap_or_default()),
+            selector: self.selector(),
             is_on_delete: self.spec.update_strategy.kind == "OnDelete",
             manager: Manager::of(&self.metadata),
         })

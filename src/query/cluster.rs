@@ -10,6 +10,8 @@ use super::{answer::Answer, kinds::kinds, note, pods::AskedPod, question::Questi
 use crate::{
     correlate::Unseen,
     diagnose::service::clients,
+    findings::is_about_a_dependency,
+    model::Pod,
     source::{
         self,
         errors::{explain_error, status_code},
@@ -34,12 +36,31 @@ pub async fn ask_cluster(
     question: &Question,
     progress: &dyn Fn(&str),
 ) -> Result<Answer, Error> {
-    let lister = Lister {
+    let mut lister = Lister {
         client,
         namespace: question.namespace.as_deref(),
+        selector: None,
         progress,
     };
+    let selector = match &question.targets[..] {
+        [it] => {
+            lister
+                .selector_of(&it.name, |kind| it.is(kind, &it.name))
+                .await
+        }
+        _ => None,
+    };
+    lister.selector = selector.as_ref();
     let mut snapshot = lister.take(&kinds()).await.map_err(Error::Cluster)?;
+    // A workload without pods can be at fault only in its clients' eyes.
+    let pods = &snapshot.cache.pods;
+    if pods.records.names().next().is_none()
+        || pods
+            .all_tracked()
+            .any(|(_, it)| competes_with_others(&it.pod))
+    {
+        lister.widen(&mut snapshot).await;
+    }
     if snapshot.namespaces().is_empty()
         && let Some(existing) = lister.namespaces().await
         && let Some(doubt) = question.unknown_namespace(&existing, "it doesn't exist")
@@ -63,6 +84,9 @@ pub async fn ask_cluster(
         read(&lister, &mut snapshot, &mut unread, question).await;
         pods.append(&mut unread);
         let answer = Answer::new(&snapshot, &pods, question);
+        if answer.rests_on_other_pods() && lister.widen(&mut snapshot).await {
+            continue;
+        }
         let unseen = answer.unseen(&snapshot.cache, question);
         let has_grown = visited.add(&lister, &mut snapshot, &unseen).await;
         unread = AskedPod::context(&snapshot.cache, unseen.pods, &pods, question);
@@ -74,6 +98,19 @@ pub async fn ask_cluster(
     answer.add_roots(&snapshot.cache, question);
     note::add(&mut answer, client, &snapshot.cache, question).await;
     Ok(answer)
+}
+
+/// Whether other pods may hold the room or the volume that it waits for.
+fn competes_with_others(pod: &Pod) -> bool {
+    pod.status.phase == "Pending" && (pod.spec.node_name.is_none() || pod.claims().next().is_some())
+}
+
+impl Answer {
+    /// Whether it has more than the pods' own faults: a Service's, a controller's or a dependency's.
+    fn rests_on_other_pods(&self) -> bool {
+        let mut asked = (self.findings.iter()).filter(|(key, _)| !self.context.contains(key));
+        asked.any(|(key, it)| !key.is_pod() || it.findings.iter().any(is_about_a_dependency))
+    }
 }
 
 /// Reads the pods' logs, and what else their diagnoses can use.
@@ -122,6 +159,7 @@ impl Visited {
     async fn add(&mut self, lister: &Lister<'_>, snapshot: &mut Snapshot, unseen: &Unseen) -> bool {
         let within = |namespace| Lister {
             namespace: Some(namespace),
+            selector: None,
             ..*lister
         };
         if unseen.nodes {

@@ -41,7 +41,7 @@ pub struct Question {
 pub struct ObjectName {
     /// In lower case; may be plural.
     kind: String,
-    name: String,
+    pub name: String,
 }
 
 impl ObjectName {

@@ -1,5 +1,6 @@
 //! Takes a snapshot of a live cluster with paged lists, reading no more than the question needs.
 
+mod narrowing;
 mod reports;
 
 use std::{collections::BTreeSet, time::Duration};
@@ -16,6 +17,7 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{
+    api::Labels,
     cache::{Kind, ReportSummary, Scope},
     model::{
         Autoscaler, Claim, Class, ControllerFacts, LimitRange, NetworkPolicy, Node, Pod,
@@ -30,6 +32,8 @@ pub struct Lister<'a> {
     pub client: &'a Client,
     /// `None` for all.
     pub namespace: Option<&'a str>,
+    /// Where set, only the pods and ReplicaSets with these labels are listed.
+    pub selector: Option<&'a Labels>,
     /// Told what is being read.
     pub progress: &'a dyn Fn(&str),
 }
@@ -211,8 +215,10 @@ impl Lister<'_> {
         }
 
         let url = Request::new(K::url_path(&(), namespace));
+        let is_narrowed = matches!(&*K::kind(&()), "Pod" | "ReplicaSet");
         let mut params = ListParams {
             field_selector,
+            label_selector: (self.selector.filter(|_| is_narrowed)).map(|it| it.0.to_string()),
             ..ListParams::default()
         }
         .limit(PAGE_SIZE);

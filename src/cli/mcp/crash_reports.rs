@@ -73,6 +73,7 @@ impl Tool for CrashReports {
         let (mut all, snapshot) = block_on(async {
             let (client, namespace) = connect(server, self.namespace.as_deref()).await?;
             let lister = Lister {
+                selector: None,
                 client: &client,
                 namespace: namespace.as_deref(),
                 progress: &|_| {},
