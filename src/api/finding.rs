@@ -254,6 +254,21 @@ impl Finding {
         self
     }
 
+    /// Whether it can stand for another replica's: they differ only in when they began and, for an
+    /// ending, in the lines that they quote, which have times in them.
+    pub fn is_replica_of(&self, other: &Self) -> bool {
+        let lasts = self.symptom.is_some_and(|it| !it.is_an_ending());
+        self.same_fault(other)
+            && self.evidence.is_empty() == other.evidence.is_empty()
+            && (!lasts || self.evidence == other.evidence)
+            && *self
+                == Self {
+                    since: self.since,
+                    evidence: self.evidence.clone(),
+                    ..other.clone()
+                }
+    }
+
     /// Whether both name one fault, whatever their wording, figures and symptoms.
     pub fn same_fault(&self, other: &Self) -> bool {
         self.reason == other.reason

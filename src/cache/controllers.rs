@@ -1,5 +1,7 @@
 //! The objects that create pods, and through them the workload of each pod.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use kube::Resource;
 
@@ -69,13 +71,13 @@ impl ControllerDetail {
 
 impl Cache {
     pub fn controller(&self, kind: &str, namespace: &str, name: &str) -> Option<&ControllerRecord> {
-        self.controllers.get(kind)?.get(namespace, name)
+        Some(self.controllers.get(kind)?.get(namespace, name)?)
     }
 
     pub fn controllers(&self) -> impl Iterator<Item = (ObjectKey, &ControllerRecord)> {
         self.controllers.iter().flat_map(|(kind, table)| {
-            let keyed = |(namespace, name, record)| (ObjectKey::new(kind, namespace, name), record);
-            table.iter().map(keyed)
+            (table.iter())
+                .map(|(namespace, name, it)| (ObjectKey::new(kind, namespace, name), &**it))
         })
     }
 
@@ -109,7 +111,7 @@ impl Cache {
         let table = self.controllers.get(kind).into_iter();
         let mut children: Vec<_> = (table.flat_map(|it| it.in_namespace(&key.namespace)))
             .filter(|(_, record)| key.is(&record.workload))
-            .map(|(name, record)| (keyed(name), Some(record)))
+            .map(|(name, record)| (keyed(name), Some(&**record)))
             .collect();
         if !self.is_listed(kind) {
             let unseen = self
@@ -173,13 +175,25 @@ impl Cache {
         changes.push(Change::Object(self.parent(&key).unwrap_or(key)));
     }
 
+    /// A Deployment keeps ten old ReplicaSets by default. Without the label that tells their pods
+    /// apart, of which they have none, they share one record.
+    fn share_retired(&mut self, namespace: &str, old: ControllerRecord) -> Arc<ControllerRecord> {
+        let pod_labels = old.pod_labels.without("pod-template-hash");
+        let workload = old.workload.clone();
+        self.retired.share(
+            (namespace, &workload, pod_labels.clone()),
+            |it| it.workload == workload,
+            || ControllerRecord { pod_labels, ..old }.into(),
+        )
+    }
+
     fn store_controller(
         &mut self,
         key: ObjectKey,
-        new: Option<ControllerRecord>,
+        new: Option<Arc<ControllerRecord>>,
         changes: &mut Vec<Change>,
     ) {
-        self.change_template(&key, new.as_ref(), changes);
+        self.change_template(&key, new.as_deref(), changes);
         let (namespace, parent) = (&key.namespace, self.parent(&key));
         let table = self.controllers.entry(key.kind).or_default();
         let old = match new {
@@ -187,18 +201,23 @@ impl Cache {
             None => table.remove(namespace, &key.name),
         };
         let (old, new) = (
-            old.as_ref(),
+            old.as_deref(),
             self.controller(key.kind, namespace, &key.name),
         );
         let success = |record: Option<&ControllerRecord>| record?.success.as_deref().copied();
         let has_succeeded = self.is_listed(key.kind) && success(old) != success(new);
         if let Some(record) = new.filter(|_| has_succeeded) {
-            let failed = self.pods.all_tracked().filter(|(pod, tracked)| {
-                pod.namespace == *namespace
-                    && tracked.pod.status.phase == "Failed"
-                    && self.workload(namespace, &Origin::of(&tracked.pod)) == record.workload
-            });
-            changes.extend(failed.map(|(pod, _)| Change::Object(pod.clone())));
+            let failed = self
+                .pods
+                .records
+                .in_namespace(namespace)
+                .filter(|(_, pod)| {
+                    pod.pod_requests.is_none()
+                        && !pod.has_succeeded
+                        && self.workload(namespace, &pod.origin) == record.workload
+                });
+            let failed = failed.filter_map(|(name, _)| self.pods.key(namespace, name));
+            changes.extend((failed.filter(|it| self.pods.is_tracked(it))).map(Change::Object));
         }
         // A parent that comes late takes its children's findings over.
         if old.is_none() && self.is_listed(key.kind) {
@@ -244,6 +263,10 @@ where
                 .map(Box::new),
             success: controller.success(K::KIND).map(Box::new),
             detail: facts.map(|it| ControllerDetail::new(it, old, cache.is_listed(K::KIND)).into()),
+        };
+        let record = match (K::KIND, record.desired, &record.detail) {
+            ("ReplicaSet", Some(0), None) => cache.share_retired(namespace, record),
+            _ => record.into(),
         };
         cache.store_controller(
             ObjectKey::new(K::KIND, namespace, name),

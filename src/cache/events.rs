@@ -101,7 +101,7 @@ impl Kind for Event {
         let event = EventRecord::from(self);
         if kind == Pod::KIND {
             let key = cache.pods.key(&object.namespace, &object.name);
-            let tracked = key.clone().filter(|key| cache.pods.tracked(key).is_some());
+            let tracked = key.clone().filter(|key| cache.pods.is_tracked(key));
             // An Event can arrive before its pod does, or before the status that it explains.
             let is_unready = (cache.pods.unready.get(&object.namespace, &object.name)).is_some();
             let is_useful = key.is_none()

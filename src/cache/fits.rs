@@ -14,7 +14,7 @@ use crate::{
 /// The cause, and what could not be seen.
 pub type Misfit = (Finding, Vec<String>);
 
-/// Holds for one second, and until a node changes. Free room may drift that long.
+/// Holds for a moment, and until a node changes. Free room may drift that long.
 #[derive(Debug, Default)]
 pub struct Misfits(Mutex<(i64, Known)>);
 

@@ -11,12 +11,13 @@
 
 mod compacted;
 mod controllers;
-mod details;
 mod events;
 mod fits;
 mod interner;
 mod kind;
 mod nodes;
+mod packed;
+mod pod_record;
 mod pods;
 mod policies;
 mod reports;
@@ -27,7 +28,9 @@ mod storage;
 mod table;
 #[cfg(test)]
 mod tests;
+mod tracked;
 mod unready;
+mod zones;
 
 use std::{
     any::Any,
@@ -39,10 +42,10 @@ use compacted::Compacted;
 pub use controllers::{CONTROLLER_KINDS, ControllerDetail, ControllerRecord};
 use events::Events;
 pub use fits::Misfits;
-pub use interner::Interner;
+pub use interner::{Interner, Latest};
 pub use kind::{Exists, Kind, Scope};
+pub use pod_record::PodRecord;
 use pods::Pods;
-pub use pods::{PodRecord, TrackedPod};
 pub use reports::{ReportCache, ReportDigest, ReportSummary};
 use requested::RequestedByNode;
 pub use revisions::RevisionQuery;
@@ -51,7 +54,9 @@ use services::Services;
 pub use services::{PodGroup, ServiceRecord};
 use storage::Storage;
 pub use table::{Name, ObjectKey, Table, name_of};
+pub use tracked::TrackedPod;
 use unready::Unready;
+pub use zones::{ZONE, Zones};
 
 use crate::{model::NodeFacts, policy::PolicySet};
 
@@ -60,6 +65,8 @@ use crate::{model::NodeFacts, policy::PolicySet};
 pub enum Change {
     /// The object, or something that its diagnosis rests on, changed.
     Object(ObjectKey),
+    /// A node changed while so many pods have none. Any node may be the one that they need.
+    Unscheduled(usize),
     /// A pod of this namespace came, went or was relabelled.
     PodCounts(Arc<str>),
     /// The spec of a policy of this namespace changed.
@@ -77,13 +84,15 @@ pub struct Cache {
     pub pods: Pods,
     pub events: Events,
     pub nodes: BTreeMap<String, NodeFacts>,
+    pub zones: Zones,
     pub misfits: Misfits,
     pub storage: Storage,
     pub services: Services,
     pub policies: PolicySet,
     pub reports: ReportCache,
     pub revisions: SavedRevisions,
-    controllers: BTreeMap<&'static str, Table<ControllerRecord>>,
+    controllers: BTreeMap<&'static str, Table<Arc<ControllerRecord>>>,
+    retired: Latest<ControllerRecord>,
     /// A `Table` for each kind that needs no digest of its own.
     objects: HashMap<&'static str, Box<dyn Any + Send + Sync>>,
     listed: HashSet<&'static str>,

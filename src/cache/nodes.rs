@@ -4,31 +4,53 @@ use super::{Cache, Change, Kind, cluster_scoped, replace};
 use crate::model::{Node, NodeFacts};
 
 impl Cache {
+    pub(super) fn is_node_down(&self, name: Option<&str>) -> bool {
+        (name.and_then(|name| self.nodes.get(name))).is_some_and(|it| it.is_down)
+    }
+
     fn update_node(&mut self, name: &str, facts: Option<NodeFacts>, changes: &mut Vec<Change>) {
-        let was_and_is_down = replace(&mut self.nodes, name, facts, |node| node.is_down);
-        if !was_and_is_down.is_empty() {
-            self.misfits.clear();
+        let old = self.nodes.get(name);
+        if old == facts.as_ref() {
+            return;
         }
+        let had_failed = old.is_some_and(|it| self.zones.has_failed(it));
+        old.inspect(|it| self.zones.count(it, -1));
+        facts.as_ref().inspect(|it| self.zones.count(it, 1));
+        let fails_zone = !had_failed && facts.as_ref().is_some_and(|it| self.zones.has_failed(it));
+        let was_and_is_down = replace(&mut self.nodes, name, facts, |node| node.is_down);
+        self.misfits.clear();
+        if !self.is_listed(Node::KIND) {
+            return;
+        }
+        let unscheduled = self.pods.tracked_on(|node| node.is_none()).count();
+        changes.extend((unscheduled > 0).then_some(Change::Unscheduled(unscheduled)));
         match was_and_is_down[..] {
-            [] => {}
-            _ if !self.is_listed(Node::KIND) => {}
-            [was_down, is_down] if was_down == is_down => self.wake_pods_on(|_| false, changes),
-            _ => self.wake_pods_on(|node| node == name, changes),
+            _ if fails_zone => self.wake_pods_on(|node| self.is_node_down(node), changes),
+            [was_down, is_down] if was_down == is_down => {}
+            _ => self.wake_pods_on(|node| node == Some(name), changes),
+        }
+        if self.is_node_down(Some(name)) && was_and_is_down != [true, true] {
+            self.wake_unready_on(name, changes);
         }
     }
 
-    /// Wakes the tracked pods that have no node, since any node may be the one they need, and those on
-    /// a node that `is_affected`.
-    fn wake_pods_on(&self, is_affected: impl Fn(&str) -> bool, changes: &mut Vec<Change>) {
-        let affected = self.pods.all_tracked().filter(|(_, tracked)| {
-            tracked
-                .pod
-                .spec
-                .node_name
-                .as_deref()
-                .is_none_or(&is_affected)
+    fn wake_pods_on(&self, is_affected: impl Fn(Option<&str>) -> bool, changes: &mut Vec<Change>) {
+        changes.extend(
+            self.pods
+                .tracked_on(is_affected)
+                .cloned()
+                .map(Change::Object),
+        );
+    }
+
+    /// A pod's watch can tell that it isn't Ready before the node's tells why.
+    fn wake_unready_on(&self, node: &str, changes: &mut Vec<Change>) {
+        let (records, unready) = (&self.pods.records, self.pods.unready.names());
+        let there = unready.filter(|(namespace, name)| {
+            (records.get(namespace, name)).is_some_and(|it| it.node.as_deref() == Some(node))
         });
-        changes.extend(affected.map(|(key, _)| Change::Object(key.clone())));
+        let keys = there.filter_map(|(namespace, name)| self.pods.key(namespace, name));
+        changes.extend(keys.map(Change::Object));
     }
 }
 

@@ -2,71 +2,21 @@
 
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
-    num::NonZeroU32,
     sync::Arc,
 };
 
 use jiff::Timestamp;
 
 use super::{
-    Cache, Change, Compacted, Interner, Kind, Name, ObjectKey, RequestedByNode, Table, Unready,
-    details::Details,
+    Cache, Change, Compacted, Kind, Name, ObjectKey, PodRecord, RequestedByNode, Table, TrackedPod,
+    Unready, packed::Packer, pod_record::SharedParts, tracked::PodDetail,
 };
-use crate::{
-    api::Labels,
-    model::{
-        EventRecord, Milestones, Pod, PodImages, PodPorts, PodRequests, RestartBaseline,
-        workload::Origin,
-    },
-};
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct PodRecord {
-    uid: u64,
-    pub node: Option<Arc<str>>,
-    pub labels: Labels,
-    pub origin: Arc<Origin>,
-    pub ports: Arc<PodPorts>,
-    pub images: Arc<PodImages>,
-    /// In seconds, to fit the padding.
-    ready_since: Option<NonZeroU32>,
-    pub is_terminating: bool,
-    pub is_ready: bool,
-    pub has_succeeded: bool,
-    /// `None` once it has finished, and so takes no room.
-    pub pod_requests: Option<Arc<PodRequests>>,
-}
-
-impl PodRecord {
-    pub fn ready_since(&self) -> Option<Timestamp> {
-        Timestamp::from_second(self.ready_since?.get().into()).ok()
-    }
-}
-
-/// A pod that may be in trouble.
-#[derive(Clone, Debug)]
-pub struct TrackedPod {
-    pub pod: Arc<Pod>,
-    /// For a pod that is terminating, its last state before: any crash shown there was a real one.
-    pub before_terminating: Option<Arc<Pod>>,
-    /// Deleted. It is kept until its last crashes are counted.
-    pub is_gone: bool,
-    pub milestones: Milestones,
-    /// For a pod that was compacted, what had happened to it until then.
-    pub past: Option<Arc<RestartBaseline>>,
-}
-
-impl TrackedPod {
-    /// The pod as it was before its deletion began to stop its containers.
-    pub fn alive(&self) -> &Arc<Pod> {
-        self.before_terminating.as_ref().unwrap_or(&self.pod)
-    }
-}
+use crate::model::{EventRecord, Milestones, Pod, RestartBaseline};
 
 #[derive(Debug, Default)]
 pub struct Pods {
     pub records: Table<PodRecord>,
-    all_tracked: HashMap<ObjectKey, TrackedPod>,
+    details: HashMap<ObjectKey, Box<PodDetail>>,
     pub compacted: Compacted,
     /// The running pods that aren't Ready, or have dropped out of it.
     pub unready: Table<Unready>,
@@ -77,23 +27,49 @@ pub struct Pods {
     pub requested: RequestedByNode,
     /// The tracked pods that use each claim.
     users: HashMap<Name, BTreeSet<ObjectKey>>,
-    /// The tracked pods that wait for a node's pods to make way.
-    nominees: BTreeSet<ObjectKey>,
-    pod_requests: Interner<PodRequests>,
-    texts: Interner<str>,
-    origins: Interner<Origin>,
-    ports: Interner<PodPorts>,
-    images: Interner<PodImages>,
-    details: Details,
+    /// The tracked pods that wait for a node's pods to make way, and that node.
+    nominees: HashMap<ObjectKey, String>,
+    parts: SharedParts,
+    packer: Packer,
 }
 
 impl Pods {
-    pub fn tracked(&self, key: &ObjectKey) -> Option<&TrackedPod> {
-        self.all_tracked.get(key)
+    pub fn tracked(&self, key: &ObjectKey) -> Option<TrackedPod> {
+        Some(self.details.get(key)?.unpack())
     }
 
-    pub fn all_tracked(&self) -> impl Iterator<Item = (&ObjectKey, &TrackedPod)> {
-        self.all_tracked.iter()
+    pub fn is_tracked(&self, key: &ObjectKey) -> bool {
+        self.details.contains_key(key)
+    }
+
+    /// Of a tracked pod.
+    pub fn node_of(&self, key: &ObjectKey) -> Option<&str> {
+        self.details.get(key)?.node.as_deref()
+    }
+
+    pub fn milestones(&self, key: &ObjectKey) -> Milestones {
+        (self.details.get(key)).map_or_else(Milestones::default, |it| it.milestones)
+    }
+
+    pub fn all_tracked(&self) -> impl Iterator<Item = (&ObjectKey, TrackedPod)> {
+        self.details.iter().map(|(key, it)| (key, it.unpack()))
+    }
+
+    pub fn tracked_keys(&self) -> impl Iterator<Item = &ObjectKey> {
+        self.details.keys()
+    }
+
+    /// The tracked pods whose node, or lack of one, `is_wanted`.
+    pub fn tracked_on(
+        &self,
+        is_wanted: impl Fn(Option<&str>) -> bool,
+    ) -> impl Iterator<Item = &ObjectKey> {
+        (self.details.iter())
+            .filter_map(move |(key, it)| is_wanted(it.node.as_deref()).then_some(key))
+    }
+
+    pub(super) fn tracked_with_claims(&self) -> impl Iterator<Item = &ObjectKey> {
+        self.users.values().flatten()
     }
 
     pub fn tracked_using(&self, claim: &Name) -> impl Iterator<Item = &ObjectKey> {
@@ -103,14 +79,17 @@ impl Pods {
     /// The key of the pod that has this name now.
     pub fn key(&self, namespace: &str, name: &str) -> Option<ObjectKey> {
         let uid = self.records.get(namespace, name)?.uid;
-        Some(ObjectKey {
-            uid,
-            ..ObjectKey::new(Pod::KIND, namespace, name)
-        })
+        Some(self.known(ObjectKey::with_uid(Pod::KIND, namespace, name, uid)))
     }
 
-    fn apply(&mut self, mut pod: Pod, changes: &mut Vec<Change>) {
-        let key = ObjectKey::of_pod(&pod);
+    /// All that is kept of a tracked pod, in any layer, shares one copy of its key.
+    fn known(&self, key: ObjectKey) -> ObjectKey {
+        (self.details.get_key_value(&key)).map_or(key, |(known, _)| known.clone())
+    }
+
+    /// `is_stranded` if its node is down.
+    fn apply(&mut self, mut pod: Pod, is_stranded: bool, changes: &mut Vec<Change>) {
+        let key = self.known(ObjectKey::of_pod(&pod));
         if self
             .records
             .get(&key.namespace, &key.name)
@@ -118,43 +97,29 @@ impl Pods {
         {
             self.remove(&key.namespace, &key.name, changes);
         }
-        let record = PodRecord {
-            uid: key.uid,
-            node: pod
-                .spec
-                .node_name
-                .as_deref()
-                .map(|node| self.texts.share(node)),
-            labels: Labels(self.texts.share(pod.labels().0)),
-            origin: self.origins.share(Origin::of(&pod)),
-            ports: self.ports.share(PodPorts::of(&pod)),
-            images: self.images.share(PodImages::of(&pod)),
-            ready_since: (pod.status.condition("Ready").filter(|_| pod.is_ready())).and_then(
-                |it| NonZeroU32::new(it.last_transition_time?.as_second().try_into().ok()?),
-            ),
-            is_terminating: pod.is_terminating(),
-            is_ready: pod.is_ready(),
-            has_succeeded: pod.status.phase == "Succeeded",
-            pod_requests: (!pod.status.is_final())
-                .then(|| self.pod_requests.share(PodRequests::of(&pod))),
-        };
+        let record = self.parts.record(&key, &pod);
         let deletion = pod.metadata.deletion_timestamp.as_ref();
         let due_to_end = deletion
             .filter(|_| record.pod_requests.is_some())
             .map(|time| time.0);
         let was_due_to_end = self.vacate(&key);
         self.requested.add(&key, &record, due_to_end);
-        let node = record.node.as_deref();
+        let node = record.node.clone();
         if was_due_to_end.is_some() && due_to_end.is_none() {
-            self.make_way(node, changes);
+            self.make_way(node.as_deref(), changes);
         } else if was_due_to_end != due_to_end {
-            changes.extend(self.nominees_of(node).into_iter().map(Change::Object));
+            changes.extend(
+                self.nominees_of(node.as_deref())
+                    .into_iter()
+                    .map(Change::Object),
+            );
         }
-        if pod.spec.node_name.is_none() && pod.status.nominated_node_name.is_some() {
-            self.nominees.insert(key.clone());
-        } else {
-            self.nominees.remove(&key);
-        }
+        match &pod.status.nominated_node_name {
+            Some(nominated) if node.is_none() => {
+                self.nominees.insert(key.clone(), nominated.clone())
+            }
+            _ => self.nominees.remove(&key),
+        };
 
         let counted = |record: &PodRecord| (record.labels.clone(), record.is_terminating);
         let now = counted(&record);
@@ -169,18 +134,11 @@ impl Pods {
             changes.push(Change::Object(key.clone()));
         }
 
-        if let Some(tracked) = self.all_tracked.get_mut(&key) {
-            crate::model::restore_last_states(&mut pod, &tracked.pod);
-            let old = std::mem::replace(&mut tracked.pod, self.details.of(&pod));
-            tracked
-                .milestones
-                .observe(&old, &tracked.pod, Timestamp::now());
-            if !tracked.pod.is_terminating() {
-                tracked.before_terminating = None;
-            } else if !old.is_terminating() {
-                tracked.before_terminating = Some(old);
-            }
-        } else if !self.promotes_on_timer && pod.unready_since().is_some() {
+        // To fetch each of a failed zone's pods later would take minutes.
+        let is_wanted_now = !self.promotes_on_timer || is_stranded && !is_excluded;
+        if let Some(detail) = self.details.get_mut(&key) {
+            detail.update(&mut pod, node, &mut self.packer);
+        } else if is_wanted_now && pod.unready_since().is_some() {
             self.track(&key, &pod);
         } else if may_be_in_trouble(&pod) && !is_excluded {
             // A termination that we see happen is news, whatever the node's clock says.
@@ -211,7 +169,7 @@ impl Pods {
         };
         self.unready.insert(namespace, name, new) != Some(new)
             && new.is_unready()
-            && self.tracked(key).is_none()
+            && !self.is_tracked(key)
     }
 
     /// The pod's past, if it shows no finding and is too old to give one.
@@ -239,14 +197,11 @@ impl Pods {
         for claim in claims_of(pod) {
             self.users.entry(claim).or_default().insert(key.clone());
         }
-        let tracked = TrackedPod {
-            pod: self.details.of(pod),
-            before_terminating: None,
-            is_gone: false,
-            milestones: Milestones::default(),
-            past: self.compacted.baselines.remove(&key.namespace, &key.name),
-        };
-        self.all_tracked.insert(key.clone(), tracked);
+        let record = self.records.get(&key.namespace, &key.name);
+        let node = record.and_then(|it| it.node.clone());
+        let past = self.compacted.baselines.remove(&key.namespace, &key.name);
+        let detail = PodDetail::new(self.packer.pack(pod), node, past);
+        self.details.insert(key.clone(), detail.into());
     }
 
     fn remove(&mut self, namespace: &str, name: &str, changes: &mut Vec<Change>) {
@@ -262,7 +217,7 @@ impl Pods {
             self.make_way(record.and_then(|record| record.node).as_deref(), changes);
         }
         changes.push(Change::PodCounts(Arc::clone(&key.namespace)));
-        if let Some(tracked) = self.all_tracked.get_mut(&key) {
+        if let Some(tracked) = self.details.get_mut(&key) {
             tracked.is_gone = true;
             changes.push(Change::Object(key));
         }
@@ -270,17 +225,17 @@ impl Pods {
 
     /// Drops the detail of a pod that is gone or healthy again. Returns whether it did.
     fn release(&mut self, key: &ObjectKey) -> bool {
-        let Some(tracked) = self.all_tracked.get(key) else {
+        let Some(tracked) = self.details.get(key) else {
             return true;
         };
-        let pod = Arc::clone(&tracked.pod);
+        let pod = tracked.pod.unpack();
         if !tracked.is_gone && (pod.is_terminating() || may_be_in_trouble(&pod)) {
             let Some(past) = self.compactable(&pod) else {
                 return false;
             };
             self.compact(key, past);
         }
-        self.all_tracked.remove(key);
+        self.details.remove(key);
         for claim in claims_of(&pod) {
             let users = self.users.entry(claim.clone()).or_default();
             users.remove(key);
@@ -298,21 +253,15 @@ impl Pods {
     }
 
     fn nominees_of(&self, node: Option<&str>) -> Vec<ObjectKey> {
-        let waits_for_node = |key: &&ObjectKey| {
-            let tracked = self.tracked(key);
-            tracked.is_some_and(|found| found.pod.status.nominated_node_name.as_deref() == node)
-        };
-        self.nominees
-            .iter()
-            .filter(waits_for_node)
-            .cloned()
-            .collect()
+        let waiting = self.nominees.iter().filter(|it| Some(&**it.1) == node);
+        let tracked = waiting.filter(|(key, _)| self.is_tracked(key));
+        tracked.map(|(key, _)| key.clone()).collect()
     }
 
     /// Tells the pods that wait for the node that one of its terminating pods has ended.
     fn make_way(&mut self, node: Option<&str>, changes: &mut Vec<Change>) {
         for key in self.nominees_of(node) {
-            if let Some(tracked) = self.all_tracked.get_mut(&key) {
+            if let Some(tracked) = self.details.get_mut(&key) {
                 tracked.milestones.preemption_moved = Some(Timestamp::now());
             }
             changes.push(Change::Object(key));
@@ -362,11 +311,12 @@ impl Kind for Pod {
         if !cache.pods.promotes_on_timer {
             cache.services.note_addresses(&self);
         }
+        let is_stranded = cache.is_node_down(self.spec.node_name.as_deref());
         cache.change_pod((&key.namespace, &key.name), changes, |pods, changes| {
-            pods.apply(self, changes)
+            pods.apply(self, is_stranded, changes)
         });
         // Drops the Events that came before a healthy pod.
-        if cache.pods.tracked(&key).is_none() {
+        if !cache.pods.is_tracked(&key) {
             cache.release(&key);
         }
     }
@@ -384,7 +334,7 @@ impl Kind for Pod {
     fn delete(self, cache: &mut Cache, changes: &mut Vec<Change>) {
         let key = ObjectKey::of_pod(&self);
         cache.change_pod((&key.namespace, &key.name), changes, |pods, changes| {
-            pods.apply(self, changes);
+            pods.apply(self, false, changes);
             pods.remove(&key.namespace, &key.name, changes);
         });
     }

@@ -39,9 +39,7 @@ impl Cache {
 
     /// For when a kind has been listed for the first time.
     fn wake_all_storage(&self, changes: &mut Vec<Change>) {
-        let all_tracked = self.pods.all_tracked();
-        let users = all_tracked.filter(|(_, tracked)| tracked.pod.claims().next().is_some());
-        changes.extend(users.map(|(key, _)| Change::Object(key.clone())));
+        changes.extend(self.pods.tracked_with_claims().cloned().map(Change::Object));
         changes.extend(self.storage.unsettled.iter().map(changed));
     }
 

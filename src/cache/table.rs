@@ -12,7 +12,10 @@ use crate::{api::Workload, model::Pod};
 
 /// One object. A pod is told apart from another that takes its name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ObjectKey {
+pub struct ObjectKey(Arc<ObjectId>);
+
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId {
     pub namespace: Arc<str>,
     pub kind: &'static str,
     pub name: Arc<str>,
@@ -20,23 +23,32 @@ pub struct ObjectKey {
     pub(super) uid: u64,
 }
 
+impl std::ops::Deref for ObjectKey {
+    type Target = ObjectId;
+
+    fn deref(&self) -> &ObjectId {
+        &self.0
+    }
+}
+
 impl ObjectKey {
     pub fn new(kind: &'static str, namespace: &str, name: &str) -> Self {
-        Self {
+        Self::with_uid(kind, namespace, name, 0)
+    }
+
+    pub(super) fn with_uid(kind: &'static str, namespace: &str, name: &str, uid: u64) -> Self {
+        Self(Arc::new(ObjectId {
             namespace: namespace.into(),
             kind,
             name: name.into(),
-            uid: 0,
-        }
+            uid,
+        }))
     }
 
     pub fn of_pod(pod: &Pod) -> Self {
         let mut hasher = DefaultHasher::new();
         pod.uid().hash(&mut hasher);
-        Self {
-            uid: hasher.finish(),
-            ..Self::new("Pod", pod.namespace(), pod.name())
-        }
+        Self::with_uid("Pod", pod.namespace(), pod.name(), hasher.finish())
     }
 
     pub fn is(&self, object: &Workload) -> bool {

@@ -13,6 +13,7 @@ fn wakes<K: Kind>(cache: &mut Cache, object: Value) -> Vec<String> {
         .apply(cache, &mut changes);
     let names = changes.into_iter().filter_map(|change| match change {
         Change::Object(pod) => Some(pod.name.to_string()),
+        Change::Unscheduled(pods) => Some(format!("{pods} unscheduled")),
         _ => None,
     });
     names
@@ -73,11 +74,11 @@ fn a_node_wakes_unscheduled_pods_but_never_for_a_heartbeat() {
     assert_eq!(wakes::<Node>(cache, node("True", "2", "x")), NONE);
     assert_eq!(
         wakes::<Node>(cache, node("True", "3", "y")),
-        ["pod-1", "pod-2"]
+        ["2 unscheduled"]
     );
     assert_eq!(
         wakes::<Node>(cache, node("Unknown", "4", "y")),
-        ["pod-1", "pod-2", "starting"]
+        ["2 unscheduled", "starting"]
     );
 }
 
@@ -170,7 +171,7 @@ fn replicas_share_one_footprint_and_a_record_stays_small() {
             .unwrap()
     });
     assert!(Arc::ptr_eq(&pod_requests[0], &pod_requests[1]));
-    assert!(size_of::<PodRecord>() <= 80);
+    assert!(size_of::<PodRecord>() <= 40);
 }
 
 /// A pod whose container last died so many hours ago, and has been up since unless it is `waiting`.
@@ -229,4 +230,65 @@ fn a_dormant_pod_wakes_with_its_past_at_the_next_death_even_if_that_is_backdated
     assert_eq!(wakes::<Pod>(cache, restarted(4, 49, "running")), NONE);
     Pod::remove(cache, "shop", "api", &mut Vec::new());
     assert_eq!(cache.pods.compacted.baselines.names().count(), 0);
+}
+
+#[test]
+fn old_replica_sets_share_one_record() {
+    type ReplicaSet = crate::model::ControllerOf<k8s_openapi::api::apps::v1::ReplicaSet>;
+    let mut cache = Cache::default();
+    for (hash, replicas) in [("a", 0), ("b", 0), ("c", 1)] {
+        let owner = json!({"kind": "Deployment", "name": "api"});
+        let labels = json!({"app": "api", "pod-template-hash": hash});
+        let object = json!({
+            "metadata": {"namespace": "shop", "name": hash, "ownerReferences": [owner]},
+            "spec": {"replicas": replicas, "template": {"metadata": {"labels": labels}}},
+            "status": {"replicas": replicas, "readyReplicas": replicas},
+        });
+        wakes::<ReplicaSet>(&mut cache, object);
+    }
+    let [a, b, c] = ["a", "b", "c"].map(|it| cache.controller("ReplicaSet", "shop", it).unwrap());
+    assert!(std::ptr::eq(a, b));
+    assert_eq!(
+        [&*a.pod_labels.0, &*c.pod_labels.0],
+        ["app=api", "app=api,pod-template-hash=c"]
+    );
+}
+
+#[test]
+fn a_pod_on_a_node_that_is_down_needs_no_fetch_and_is_woken_when_its_zone_fails() {
+    let cache = &mut index_of_an_operator();
+    cache.pods.promotes_on_timer = true;
+    let node = |name: &str, ready: &str| {
+        let mut node = node(ready, "1", "");
+        node["metadata"] = json!({"name": name, "labels": {ZONE: "x"}});
+        node
+    };
+    let unready = |name, node| {
+        let mut pod = pod(name, "Running", json!({"nodeName": node}));
+        let now = jiff::Timestamp::now();
+        pod["status"]["containerStatuses"] = json!([{"state": {"running": {}}}]);
+        pod["status"]["conditions"] =
+            json!([{"type": "Ready", "status": "False", "lastTransitionTime": now}]);
+        pod
+    };
+    for name in ["a", "b", "c", "d", "e"] {
+        wakes::<Node>(cache, node(name, "True"));
+    }
+    cache.end_list::<Node>(&|_, _| true, &mut Vec::new());
+    wakes::<Pod>(cache, unready("early", "a"));
+    assert_eq!(wakes::<Node>(cache, node("a", "Unknown")), ["early"]);
+    wakes::<Pod>(cache, unready("late", "a"));
+    let [early, late] = ["early", "late"].map(|it| cache.pods.key("shop", it).unwrap());
+    assert!(cache.wants_detail(&early, jiff::Timestamp::now()) && cache.pods.is_tracked(&late));
+
+    assert_eq!(wakes::<Node>(cache, node("b", "Unknown")), NONE);
+    assert_eq!(wakes::<Node>(cache, node("c", "False")), NONE);
+    let mut drained = node("d", "Unknown");
+    drained["spec"] = json!({"unschedulable": true});
+    assert_eq!(wakes::<Node>(cache, drained), NONE);
+    assert!(!cache.zones.has_failed(&cache.nodes["a"]));
+    assert_eq!(wakes::<Node>(cache, node("c", "Unknown")), ["late"]);
+    assert!(cache.zones.has_failed(&cache.nodes["a"]));
+    wakes::<Node>(cache, node("b", "True"));
+    assert!(!cache.zones.has_failed(&cache.nodes["a"]));
 }

@@ -45,12 +45,16 @@ impl Unready {
 }
 
 impl Cache {
-    /// When a pod that stays as it is can first have a finding for not being Ready.
+    /// When a pod that stays as it is can first have a finding for not being Ready. On a node that
+    /// is down, that depends on the other nodes.
     pub fn promotes_at(&self, key: &ObjectKey) -> Option<Timestamp> {
         let (namespace, name) = (&*key.namespace, &*key.name);
         let unready = self.pods.unready.get(namespace, name)?;
         let record = (self.pods.records.get(namespace, name))
             .filter(|_| self.pods.key(namespace, name).as_ref() == Some(key))?;
+        if self.is_node_down(record.node.as_deref()) {
+            return unready.late_since.and(Some(Timestamp::MIN));
+        }
         let dropouts = Some(unready.dropouts).filter(|it| it.is_flapping());
         let since = earliest([Some(unready.late_since?), dropouts.map(|it| it.first)])?;
         let policy = self.policies.resolve(namespace, &record.labels);
@@ -59,7 +63,7 @@ impl Cache {
 
     /// Whether the pod's detail is needed, and has to be fetched.
     pub fn wants_detail(&self, key: &ObjectKey, now: Timestamp) -> bool {
-        self.pods.tracked(key).is_none()
+        !self.pods.is_tracked(key)
             && (self.pods.compacted.is_wanted(&key.namespace, &key.name)
                 || self.promotes_at(key).is_some_and(|at| at <= now))
     }

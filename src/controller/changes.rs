@@ -1,4 +1,4 @@
-//! Finds the change behind a fault when it first appears. Replicas share one fetch of the revisions.
+//! Finds the change behind a fault when it first appears. Replicas share the search.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -12,7 +12,10 @@ use crate::{
     correlate::change::{self, ChangeInputs, Regression},
     model::{Pod, Revision, revision_mark, workload::Origin},
     sinks::Warnings,
-    source::{self, errors::explain_error},
+    source::{
+        self,
+        errors::{explain_error, status_code},
+    },
 };
 
 /// Long enough for the replicas of a rollout. A rollback renumbers them.
@@ -20,10 +23,17 @@ const KEPT_FOR: Duration = Duration::from_secs(10);
 
 /// A namespace, a workload, and the revision that must be among those fetched.
 type Fetch = (Arc<str>, Workload, Option<String>);
-type Fetched = Arc<OnceCell<Vec<Revision>>>;
 
 #[derive(Default)]
-pub struct RecentRevisions(Mutex<HashMap<Fetch, (Instant, Fetched)>>);
+struct Search {
+    /// `None` where the request failed, and is worth repeating.
+    revisions: OnceCell<Option<Vec<Revision>>>,
+    /// Each takes a look at all the replicas.
+    found: Mutex<Regressions>,
+}
+
+#[derive(Default)]
+pub struct RecentRevisions(Mutex<HashMap<Fetch, (Instant, Arc<Search>)>>);
 
 impl RecentRevisions {
     pub fn trim(&self) {
@@ -38,6 +48,14 @@ impl RecentRevisions {
 pub struct Regressions(Vec<(Option<String>, String, Regression)>);
 
 impl Regressions {
+    fn entry(finding: &Finding, found: Regression) -> (Option<String>, String, Regression) {
+        (
+            finding.container.clone(),
+            finding.fingerprint.clone(),
+            found,
+        )
+    }
+
     fn of(&self, finding: &Finding) -> Option<&Regression> {
         let mut all = self.0.iter();
         let found = all.find(|it| (&it.0, &it.1) == (&finding.container, &finding.fingerprint));
@@ -93,17 +111,22 @@ impl ChangeFinder<'_> {
             };
             let found = match known.of(finding).cloned().or_else(|| find(None)) {
                 None => {
-                    let fetched = self.fetch(namespace, workload, pod).await;
-                    find(Some(fetched.get().map_or(&[], Vec::as_slice)))
+                    let search = self.search(namespace, workload, pod);
+                    let fetch = || self.fetch(namespace, workload);
+                    let revisions = search.revisions.get_or_init(fetch).await.as_deref();
+                    let shared = &mut search.found.lock();
+                    shared.of(finding).cloned().or_else(|| {
+                        let found = find(Some(revisions?))?;
+                        shared.0.push(Regressions::entry(finding, found.clone()));
+                        Some(found)
+                    })
                 }
                 found => found,
             };
-            current.extend(
-                found.map(|it| (finding.container.clone(), finding.fingerprint.clone(), it)),
-            );
+            current.extend(found.map(|it| Regressions::entry(finding, it)));
         }
         // The reason of a crash can waver for a moment.
-        if current.is_empty() {
+        if findings.is_empty() {
             known.0 = Vec::new();
         }
         known.0.retain(|old| {
@@ -116,34 +139,36 @@ impl ChangeFinder<'_> {
         known.0.shrink_to_fit();
     }
 
-    /// Empty where there is just one, or they can't be read: the finding matters more.
-    async fn fetch(&self, namespace: &Arc<str>, workload: &Workload, pod: Option<&Pod>) -> Fetched {
+    fn search(&self, namespace: &Arc<str>, workload: &Workload, pod: Option<&Pod>) -> Arc<Search> {
+        let mark = pod.map(|it| {
+            let labels = it.labels();
+            // A pod of no known revision stands for itself.
+            let origin = Origin::of(it);
+            revision_mark(&origin, &labels)
+                .unwrap_or(it.uid())
+                .to_owned()
+        });
+        let new = || (Instant::now(), Arc::default());
+        let mut recent = self.recent.0.lock();
+        let entry = recent.entry((Arc::clone(namespace), workload.clone(), mark));
+        let (since, search) = entry.or_insert_with(new);
+        if since.elapsed() >= KEPT_FOR {
+            (*since, *search) = new();
+        }
+        Arc::clone(search)
+    }
+
+    /// Empty where there is just one, or they may not be read.
+    async fn fetch(&self, namespace: &str, workload: &Workload) -> Option<Vec<Revision>> {
         let Some(query) = self.cache.read().revision_query(namespace, workload) else {
-            return Fetched::default();
+            return Some(Vec::new());
         };
-        let mark =
-            pod.and_then(|it| Some(revision_mark(&Origin::of(it), &it.labels())?.to_owned()));
-        self.recent.trim();
-        let fetched = {
-            let mut recent = self.recent.0.lock();
-            let entry = recent.entry((Arc::clone(namespace), workload.clone(), mark));
-            Arc::clone(
-                &entry
-                    .or_insert_with(|| (Instant::now(), Fetched::default()))
-                    .1,
-            )
+        let fetched = source::revisions::fetch(self.client, namespace, workload, &query).await;
+        let failed = |error| {
+            let resource = query.resource();
+            (self.warnings).warn(resource, || explain_error(&error, "list", resource));
+            (status_code(&error) == Some(403)).then(Vec::new)
         };
-        let fetch = async || {
-            let revisions =
-                source::revisions::fetch(self.client, namespace, workload, &query).await;
-            revisions.unwrap_or_else(|error| {
-                let resource = query.resource();
-                self.warnings
-                    .warn(resource, || explain_error(&error, "list", resource));
-                Vec::new()
-            })
-        };
-        fetched.get_or_init(fetch).await;
-        fetched
+        fetched.map_or_else(failed, Some)
     }
 }

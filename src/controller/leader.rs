@@ -110,14 +110,7 @@ impl<'a> Leader<'a> {
         replica.metrics.health.annotations_refused.set(0);
         *replica.metrics.crashes.lock() = Default::default();
         *replica.findings.write() = Default::default();
-        let pods = Vec::from_iter(
-            replica
-                .cache
-                .read()
-                .pods
-                .all_tracked()
-                .map(|it| it.0.clone()),
-        );
+        let pods = Vec::from_iter(replica.cache.read().pods.tracked_keys().cloned());
         pods.into_iter()
             .for_each(|pod| replica.on_change(Change::Object(pod)));
         Unwritten {
@@ -165,6 +158,12 @@ impl<'a> Leader<'a> {
                 self.revisions.trim();
                 self.notifier
                     .publish(incidents::reconcile(cache, findings, queue));
+                Ok(None)
+            }
+            ReconcileKey::Unscheduled => {
+                for pod in cache.read().pods.tracked_on(|node| node.is_none()) {
+                    queue.push(ReconcileKey::Object(pod.clone()));
+                }
                 Ok(None)
             }
             ReconcileKey::Object(pod) if pod.is_pod() => {

@@ -31,6 +31,8 @@ pub enum ReconcileKey {
     Object(ObjectKey),
     /// Of all namespaces.
     Incidents,
+    /// Wakes the pods that have no node.
+    Unscheduled,
     PolicyStatus(Arc<str>),
     Reports(Arc<str>),
     RollCall(Arc<str>),
@@ -41,11 +43,11 @@ pub enum ReconcileKey {
 impl ReconcileKey {
     pub fn namespace(&self) -> &str {
         match self {
-            Self::Object(ObjectKey { namespace, .. })
-            | Self::PolicyStatus(namespace)
+            Self::Object(key) => &key.namespace,
+            Self::PolicyStatus(namespace)
             | Self::RollCall(namespace)
             | Self::Reports(namespace) => namespace,
-            Self::Incidents => "",
+            Self::Incidents | Self::Unscheduled => "",
             Self::ScrubEvents(namespace) => namespace.as_deref().unwrap_or_default(),
         }
     }
@@ -63,6 +65,9 @@ struct State {
     lanes: HashMap<String, Lane>,
     /// The namespaces with ready work, next first.
     turns: VecDeque<String>,
+    /// How many at its front were idle before. They go first, so that one crash needn't wait for a
+    /// turn of every namespace in a storm.
+    newcomers: usize,
     ready_since: HashMap<ReconcileKey, Instant>,
     /// With the time at which it was asked for again, if it was.
     running: HashMap<ReconcileKey, Option<Instant>>,
@@ -78,7 +83,11 @@ impl State {
             again.get_or_insert(since);
         } else if !self.ready_since.contains_key(&work) {
             let lane = self.lanes.entry(work.namespace().to_owned()).or_default();
-            if lane.ready.is_empty() {
+            if lane.ready.is_empty() && lane.running == 0 {
+                self.turns
+                    .insert(self.newcomers, work.namespace().to_owned());
+                self.newcomers += 1;
+            } else if lane.ready.is_empty() {
                 self.turns.push_back(work.namespace().to_owned());
             }
             lane.ready.push_back(work.clone());
@@ -106,6 +115,7 @@ impl State {
             .iter()
             .position(|name| self.lanes.get(name).is_some_and(has_room))?;
         let namespace = self.turns.remove(turn)?;
+        self.newcomers -= usize::from(turn < self.newcomers);
         let lane = self.lanes.get_mut(&namespace)?;
         let work = lane.ready.pop_front()?;
         lane.running += 1;
@@ -279,6 +289,19 @@ mod tests {
         );
         queue.push(claim("calm", 0));
         assert_eq!(start(&queue), Some(claim("calm", 0)));
+    }
+
+    #[tokio::test]
+    async fn an_idle_namespace_goes_before_a_storm_in_many() {
+        let queue = queue();
+        let finish_one = || start(&queue).inspect(|it| queue.finish(it.clone(), true));
+        (0..300).for_each(|number| queue.push(claim(&format!("storm-{}", number % 100), number)));
+        (0..150).for_each(|_| drop(finish_one()));
+        queue.push(claim("calm", 0));
+        queue.push(claim("calm", 1));
+        assert_eq!(finish_one(), Some(claim("calm", 0)));
+        assert_eq!(finish_one(), Some(claim("storm-50", 150)));
+        assert_eq!(std::iter::from_fn(finish_one).count(), 150);
     }
 
     #[tokio::test]

@@ -21,6 +21,9 @@ use crate::{
 
 /// Lets writes that began under the old policy land before their Events are looked for.
 const SCRUB_DELAY: Duration = Duration::from_secs(2);
+/// An autoscaled cluster's nodes change all the time, so their changes recheck at most 100 Pending
+/// pods a second. A new verdict of the scheduler's wakes its pod at once.
+const RECHECK_DELAY_PER_POD: Duration = Duration::from_millis(10);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Only the wiring sees it. A reconciler is handed the parts that it needs.
@@ -58,6 +61,11 @@ impl Replica {
             }
             _ if !queue.is_open() => {}
             Change::Object(_) => {}
+            Change::Unscheduled(pods) => {
+                let delay =
+                    RECHECK_DELAY_PER_POD.saturating_mul(pods.try_into().unwrap_or(u32::MAX));
+                queue.push_after(ReconcileKey::Unscheduled, delay);
+            }
             Change::Report(namespace) => queue.push(ReconcileKey::Reports(namespace)),
             Change::ReportsListed => self.queue_diagnoses(|_| true),
             Change::PodCounts(namespace) => queue.push_policy_status(&namespace),
@@ -80,7 +88,7 @@ impl Replica {
     /// Queues every object that may be in trouble, in the namespaces that are `wanted`.
     pub fn queue_diagnoses(&self, wanted: impl Fn(&str) -> bool) {
         let cache = self.cache.read();
-        let pods = cache.pods.all_tracked().map(|(key, _)| key.clone());
+        let pods = cache.pods.tracked_keys().cloned();
         let checks = CHECKS.iter().filter(|kind| kind.check.is_watched);
         let others = checks.flat_map(|kind| kind.candidates(&cache));
         let keys = pods.chain(cache.pods.wanted_back()).chain(others);

@@ -73,7 +73,7 @@ impl Standby {
     }
 
     async fn read_logs_of(&self, key: ObjectKey, cache: &RwLock<Cache>, logs: &LogReader) {
-        let tracked = cache.read().pods.tracked(&key).cloned();
+        let tracked = cache.read().pods.tracked(&key);
         let Some(tracked) = tracked.filter(|tracked| !tracked.is_gone) else {
             return;
         };

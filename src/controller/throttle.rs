@@ -1,6 +1,7 @@
 //! A client that counts its requests and can hold them to a rate.
 
 use std::{
+    collections::VecDeque,
     num::NonZeroU32,
     sync::Arc,
     task::{Context, Poll},
@@ -15,8 +16,8 @@ use prometheus::IntCounterVec;
 use tokio::time::Instant;
 use tower::{Service, layer::layer_fn};
 
-/// After a quiet spell, this much of the rate may be spent at once.
-const BURST: Duration = Duration::from_millis(500);
+/// A tenth of a second's requests may go at once.
+const BURSTS_PER_SECOND: u32 = 10;
 
 pub fn client(
     config: Config,
@@ -32,27 +33,31 @@ pub fn client(
     Ok(ClientBuilder::try_from(config)?.with_layer(&layer).build())
 }
 
+/// A sliding window. A token bucket would let its burst through on top of the rate.
 struct Pace {
-    interval: Duration,
-    /// When all the requests admitted so far would have gone out, had there been no burst.
-    caught_up_at: Mutex<Instant>,
+    burst: usize,
+    window: Duration,
+    /// When each of the last `burst` requests goes out.
+    places: Mutex<VecDeque<Instant>>,
 }
 
 impl Pace {
     fn new(per_second: NonZeroU32) -> Self {
-        let interval = Duration::from_secs(1) / per_second.get();
+        let burst = (per_second.get() / BURSTS_PER_SECOND).max(1);
         Self {
-            interval,
-            caught_up_at: Mutex::new(Instant::now()),
+            burst: burst as usize,
+            window: Duration::from_secs(1) / (per_second.get() / burst),
+            places: Mutex::default(),
         }
     }
 
     /// Takes the next place in line, and returns how long it is until then.
     fn reserve(&self, now: Instant) -> Duration {
-        let mut caught_up_at = self.caught_up_at.lock();
-        let place = now.max(*caught_up_at);
-        *caught_up_at = place + self.interval;
-        (place - now).saturating_sub(BURST)
+        let mut places = self.places.lock();
+        let oldest = (places.len() == self.burst).then(|| places.pop_front());
+        let place = oldest.flatten().map_or(now, |it| now.max(it + self.window));
+        places.push_back(place);
+        place - now
     }
 }
 
@@ -112,11 +117,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_burst_goes_at_once_and_the_rest_at_the_rate() {
-        let pace = Pace::new(NonZeroU32::new(10).unwrap());
+    fn a_burst_goes_at_once_and_no_second_has_more_than_the_rate() {
         let now = Instant::now();
-        let waits: Vec<_> = (0..8).map(|_| pace.reserve(now).as_millis()).collect();
-        assert_eq!(waits, [0, 0, 0, 0, 0, 0, 100, 200]);
-        assert!(pace.reserve(now + Duration::from_secs(60)).is_zero());
+        for (rate, at_once, in_a_second) in [(1, 1, 1), (8, 1, 8), (200, 20, 200), (205, 20, 200)] {
+            let pace = Pace::new(NonZeroU32::new(rate).unwrap());
+            let waits = Vec::from_iter((0..500).map(|_| pace.reserve(now)));
+            let within = |millis| waits.iter().filter(|it| it.as_millis() < millis).count();
+            assert_eq!((within(1), within(1000)), (at_once, in_a_second));
+            assert!(pace.reserve(now + Duration::from_secs(600)).is_zero());
+        }
     }
 }

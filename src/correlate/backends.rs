@@ -30,9 +30,9 @@ impl Attempt {
     pub fn of(graph: &Graph<'_>, client: &Member) -> Self {
         let (finding, now) = (client.finding(), graph.inputs.now);
         let pod = graph.pod(client);
-        let ending = pod.and_then(|pod| pod.termination_of(finding));
+        let ending = pod.as_ref().and_then(|pod| pod.termination_of(finding));
         let until = match finding.is_about_an_ending() {
-            true => ending.and_then(|it| it.time()).or(finding.since),
+            true => ending.and_then(|it| it.time()).or(client.since),
             false => None,
         };
         let until = until.unwrap_or(now);
@@ -40,7 +40,7 @@ impl Attempt {
         Self {
             from: after(until, -SLACK).max(started.unwrap_or(Timestamp::MIN)),
             until,
-            since: finding.since,
+            since: client.since,
         }
     }
 
@@ -107,8 +107,8 @@ fn serving_since(graph: &Graph<'_>, backend: &Backend<'_>) -> Option<Timestamp> 
     let since = record.ready_since().unwrap_or(Timestamp::MIN);
     let mut members = graph.positions(&backend.key).map(|it| &graph.members[it]);
     let is_shaky = members.any(|member| {
-        let finding = member.finding();
-        let ending = graph.pod(member).and_then(|it| it.termination_of(finding));
+        let (finding, pod) = (member.finding(), graph.pod(member));
+        let ending = pod.as_ref().and_then(|it| it.termination_of(finding));
         let lifetime = ending.and_then(|it| it.lifetime()).unwrap_or_default();
         let is_looping = finding.symptom == Some(Symptom::CrashLoop);
         let proof = STEADY.max(lifetime.saturating_mul(2 * i32::from(is_looping)));
@@ -125,7 +125,7 @@ fn overlaps(graph: &Graph<'_>, member: &Member, attempt: &Attempt) -> bool {
     if finding.symptom.is_some_and(|it| !it.is_a_fault()) {
         return false;
     }
-    let Some(began) = pod.map_or(finding.since, |pod| pod.onset(finding)) else {
+    let Some(began) = pod.as_ref().map_or(member.since, |pod| member.onset(pod)) else {
         return !finding.recovered;
     };
     let created = pod.and_then(|pod| pod.created());

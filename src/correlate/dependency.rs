@@ -233,7 +233,10 @@ fn kept(graph: &Graph<'_>, client: &Member, via: &str, has_recovered: bool) -> O
 }
 
 fn is_backing_off(graph: &Graph<'_>, client: &Member) -> bool {
-    let ending = (graph.pod(client)).and_then(|it| it.termination_of(client.finding()));
+    let pod = graph.pod(client);
+    let ending = pod
+        .as_ref()
+        .and_then(|it| it.termination_of(client.finding()));
     ending.is_some_and(|it| it.status.state.running.is_none() && !it.is_for_good())
 }
 

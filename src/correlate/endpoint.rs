@@ -47,7 +47,8 @@ pub fn of(graph: &Graph<'_>, member: &Member) -> Option<Endpoint> {
             }),
         _ => false,
     };
-    let addresses = graph.pod(member)?.addresses();
+    let pod = graph.pod(member)?;
+    let addresses = pod.addresses();
     let addresses = addresses.filter(|it| Some(&it.container) == finding.container.as_ref());
     let mut places = (addresses.filter(|it| it.host != "localhost"))
         .map(|it| (locate(graph, member, &it.host), it.port))

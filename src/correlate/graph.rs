@@ -21,6 +21,8 @@ use crate::{
     policy::Policy,
 };
 
+const MAX_UNPACKED: usize = 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
     /// Someone who may see all that the cache holds.
@@ -44,11 +46,18 @@ pub struct Member {
     pub key: ObjectKey,
     pub object: Arc<ObjectFindings>,
     index: usize,
+    /// Its own. The finding may be shared with replicas.
+    pub since: Option<Timestamp>,
 }
 
 impl Member {
     pub fn finding(&self) -> &Finding {
         &self.object.findings[self.index]
+    }
+
+    /// The earliest time that fits the finding.
+    pub fn onset(&self, pod: &Pod) -> Option<Timestamp> {
+        pod.onset(self.finding(), self.since)
     }
 
     pub fn is_replica_of(&self, other: &Self) -> bool {
@@ -186,6 +195,10 @@ pub struct Graph<'a> {
     positions: HashMap<&'a ObjectKey, Range<usize>>,
     /// By namespace and selector: a thousand clients share one look at the pods.
     backends: RefCell<HashMap<Name, Rc<[Backend<'a>]>>>,
+    /// The pods that were last unpacked. Clients ask for the same few backends.
+    pods: RefCell<HashMap<ObjectKey, Option<Arc<Pod>>>>,
+    /// By node: its pods share one.
+    pub node_links: RefCell<HashMap<&'a str, Link>>,
     by_address: OnceCell<HashMap<IpAddr, &'a ObjectKey>>,
     pub zones: OnceCell<Zones<'a>>,
 }
@@ -196,13 +209,20 @@ pub type Zones<'a> = HashMap<Option<&'a str>, (usize, Vec<Timestamp>)>;
 impl<'a> Graph<'a> {
     pub fn new(inputs: &'a CorrelateInputs<'a>) -> Self {
         let (mut members, mut positions) = (Vec::new(), HashMap::new());
-        for (key, object) in inputs.findings.iter_shared() {
+        for (key, stored) in inputs.findings.stored() {
             let first = members.len();
-            members.extend((0..object.findings.len()).map(|index| Member {
-                key: key.clone(),
-                object: Arc::clone(object),
-                index,
-            }));
+            members.extend(
+                stored
+                    .since
+                    .iter()
+                    .enumerate()
+                    .map(|(index, since)| Member {
+                        key: key.clone(),
+                        object: Arc::clone(&stored.object),
+                        index,
+                        since: *since,
+                    }),
+            );
             positions.insert(key, first..members.len());
         }
         let short = members
@@ -215,6 +235,8 @@ impl<'a> Graph<'a> {
             members,
             positions,
             backends: RefCell::default(),
+            pods: RefCell::default(),
+            node_links: RefCell::default(),
             by_address: OnceCell::new(),
             zones: OnceCell::new(),
         }
@@ -224,8 +246,15 @@ impl<'a> Graph<'a> {
         self.positions.get(key).cloned().unwrap_or_default()
     }
 
-    pub fn pod(&self, member: &Member) -> Option<&'a Pod> {
-        Some(&self.inputs.cache.pods.tracked(&member.key)?.pod)
+    pub fn pod(&self, member: &Member) -> Option<Arc<Pod>> {
+        let mut pods = self.pods.borrow_mut();
+        if pods.len() >= MAX_UNPACKED {
+            pods.clear();
+        }
+        let unpack = || Some(self.inputs.cache.pods.tracked(&member.key)?.pod);
+        pods.entry(member.key.clone())
+            .or_insert_with(unpack)
+            .clone()
     }
 
     pub fn policy_of(&self, member: &Member) -> Arc<Policy> {

@@ -32,7 +32,7 @@ pub use unseen::{Unseen, unseen};
 
 use crate::{
     api::{CausedBy, Confidence, EvidenceLevel, ObjectRef},
-    cache::ObjectKey,
+    cache::{Latest, ObjectKey},
     findings::{Attribution, Attributions, Blame, may_have_a_root},
 };
 
@@ -59,6 +59,7 @@ pub fn correlate(inputs: &CorrelateInputs<'_>) -> Correlation {
         graph: &graph,
         leads: &leads,
         roots: HashMap::new(),
+        blames: Latest::default(),
     };
 
     let mut causes = BTreeMap::<String, RootCause>::new();
@@ -71,6 +72,7 @@ pub fn correlate(inputs: &CorrelateInputs<'_>) -> Correlation {
             || may_have_a_root(member.finding())
         {
             let of_object = attributions.entry(member.key.clone()).or_default();
+            of_object.reserve_exact(1);
             of_object.push(attribution.clone());
         }
         let identity = walk.identities.of(position);
@@ -137,6 +139,7 @@ struct Walk<'a> {
     identities: Identities,
     /// By member.
     roots: HashMap<usize, Arc<Root>>,
+    blames: Latest<Blame>,
 }
 
 impl<'a> Walk<'a> {
@@ -219,7 +222,10 @@ impl<'a> Walk<'a> {
         };
         let blame = blame.map(|new| match self.graph.previous(member) {
             Some(old) if says_the_same(old, &new) => Arc::clone(old),
-            _ => Arc::new(new),
+            _ => {
+                let key = (&new.incident, &new.caused_by.via);
+                (self.blames).share(key, |it| *it == new, || new.clone().into())
+            }
         });
         Attribution::new(member.finding(), blame, advice.map(Arc::from))
     }

@@ -1,6 +1,7 @@
 //! Faults that are a node's, or a zone's.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
@@ -10,12 +11,11 @@ use jiff::{SignedDuration, Timestamp};
 use super::graph::{Graph, Lead, Link, Member, Root, incident_id};
 use crate::{
     api::{Confidence, Finding, Group, ObjectRef, Reason, Symptom},
-    cache::PodRecord,
+    cache::{PodRecord, ZONE},
     logs,
     model::{NodeFacts, after, revision_mark},
 };
 
-const ZONE: &str = "topology.kubernetes.io/zone";
 /// A condition turns some time after its cause, and nodes that fail together don't do so at once.
 const TOGETHER: SignedDuration = SignedDuration::from_mins(5);
 /// Replicas point at their node when at most one in so many ways to pick them would.
@@ -46,14 +46,16 @@ pub fn pressures_behind(finding: &Finding) -> &'static [&'static str] {
 
 /// The node, if it is down or under pressure and the finding fits.
 pub fn failed_node(graph: &Graph<'_>, member: &Member) -> Option<Link> {
-    let (finding, pod) = (member.finding(), graph.pod(member)?);
-    let name = pod.spec.node_name.as_deref()?;
-    let node = graph.inputs.cache.nodes.get(name);
-    let began = pod.onset(finding);
+    let (finding, cache) = (member.finding(), graph.inputs.cache);
+    let name = cache.pods.node_of(&member.key)?;
+    let node = cache.nodes.get(name);
+    let pod = LazyCell::new(|| graph.pod(member));
     let came_with = |since: Option<Timestamp>| {
+        let began = pod.as_ref().and_then(|pod| member.onset(pod));
         (since.zip(began)).is_none_or(|(since, began)| after(since, -TOGETHER) <= began)
     };
-    let down = node.filter(|it| it.is_down && came_with(it.ready.last_transition_time));
+    let went_down =
+        || node.is_some_and(|it| it.is_down && came_with(it.ready.last_transition_time));
     // On a node that is down, nothing starts, stops or becomes Ready.
     let is_stalled = finding.symptom.is_some_and(|it| !it.is_an_ending())
         && matches!(
@@ -63,9 +65,17 @@ pub fn failed_node(graph: &Graph<'_>, member: &Member) -> Option<Link> {
                 | Reason::KillFailed
                 | Reason::ReadinessProbeFailed
         );
-    if finding.reason == Reason::NodeLost || is_stalled && down.is_some() {
+    if finding.reason == Reason::NodeLost || is_stalled && went_down() {
         return Some(match node.filter(|it| it.is_down) {
-            Some(node) => zone(graph, node).unwrap_or_else(|| link(not_ready(node))),
+            Some(node) => {
+                let new = || zone(graph, node).unwrap_or_else(|| link(not_ready(node)));
+                (graph
+                    .node_links
+                    .borrow_mut()
+                    .entry(name)
+                    .or_insert_with(new))
+                .clone()
+            }
             None if finding.recovered => return None,
             None => {
                 let summary = format!("Node {name} went down, or was removed");
@@ -77,7 +87,8 @@ pub fn failed_node(graph: &Graph<'_>, member: &Member) -> Option<Link> {
     let (pressure, _) = pressures
         .find(|(kind, since)| pressures_behind(finding).contains(&&**kind) && came_with(*since))?;
     // A claim has its own disk.
-    if finding.recovered || finding.reason == Reason::DiskFull && pod.claims().next().is_some() {
+    let has_claim = || pod.as_ref().is_some_and(|it| it.claims().next().is_some());
+    if finding.recovered || finding.reason == Reason::DiskFull && has_claim() {
         return None;
     }
     let summary = format!("Node {name} has {pressure}");

@@ -34,6 +34,7 @@ impl Part {
     /// With its `causedBy`.
     pub fn attributed(&self) -> Finding {
         let mut finding = self.member.finding().clone();
+        finding.since = self.member.since;
         self.attribution.add_to(&mut finding);
         finding
     }
@@ -152,7 +153,7 @@ impl RootCause {
             runbook: finding.runbook.filter(|_| !lead.is_dependant),
             confidence: cause.map_or(finding.confidence, |it| it.confidence),
             change: finding.change.map(Arc::unwrap_or_clone),
-            since: self.findings().filter_map(|it| it.since).min(),
+            since: self.parts.iter().filter_map(|it| it.member.since).min(),
             pods: BTreeSet::from_iter(pods.filter(|it| it.is_pod())).len(),
             recovered: self.is_recovered(),
             root,

@@ -19,7 +19,6 @@ impl<'a> PodView<'a> {
         history: &'a History,
     ) -> Self {
         let claims = pod.claims().map(|(_, claim)| claim);
-        let tracked = cache.pods.tracked(&ObjectKey::of_pod(pod));
         let unready = cache.pods.unready.get(pod.namespace(), pod.name());
         Self {
             pod,
@@ -27,7 +26,7 @@ impl<'a> PodView<'a> {
             previous,
             history,
             cluster: ClusterView {
-                milestones: tracked.map(|it| it.milestones).unwrap_or_default(),
+                milestones: cache.pods.milestones(&ObjectKey::of_pod(pod)),
                 dropouts: unready.map(|it| it.dropouts).unwrap_or_default(),
                 is_made_up_for: super::workload::is_made_up_for(cache, pod),
                 ..ClusterView::of(cache, pod.namespace(), claims)
@@ -52,6 +51,7 @@ impl<'a> ClusterView<'a> {
         });
         Self {
             nodes: cache.is_listed(Node::KIND).then_some(&cache.nodes),
+            zones: Some(&cache.zones),
             requested: Some(&cache.pods.requested.by_node),
             has_every_pod: cache.has_every_pod,
             misfits: Some(&cache.misfits),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::api::{CausedBy, Finding, Reason};
 
 /// A root cause, as one of its dependants may be told of it.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Blame {
     pub incident: String,
     pub caused_by: CausedBy,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The resource of which each pod takes one.
 pub const PODS: &str = "pods";
@@ -58,6 +58,12 @@ impl Quantities {
         self.0
             .iter()
             .map(|(name, quantity)| (&**name, &*quantity.0))
+    }
+}
+
+impl Serialize for Quantities {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::Pod;
+use super::{InstanceId, Pod};
 
 #[derive(Debug)]
 pub struct RestartBaseline {
@@ -17,7 +17,7 @@ pub struct RestartBaseline {
 #[derive(Debug)]
 pub struct PastTermination {
     pub container: Box<str>,
-    pub instance: Box<str>,
+    pub instance: InstanceId,
     pub number: u32,
     pub at: Option<Timestamp>,
 }
@@ -26,7 +26,7 @@ impl RestartBaseline {
     pub fn of(pod: &Pod) -> Self {
         let terminations = pod.terminations().map(|termination| PastTermination {
             container: termination.name().into(),
-            instance: termination.instance().into(),
+            instance: termination.instance(),
             number: termination.number,
             at: termination.time(),
         });

@@ -57,7 +57,7 @@ pub use schedule::Schedule;
 pub use service::{Autoscaler, ScaledObject, Service, ServiceFacts, ServicePort, TargetPort};
 pub use status::{Condition, ContainerStatus, PodStatus, Terminated, Waiting};
 pub use storage::{Claim, ClaimFacts, Class, ClassFacts, Volume, VolumeFacts};
-pub use termination::{LogGap, Termination, restore_last_states};
+pub use termination::{InstanceId, LogGap, Termination, restore_last_states};
 pub use variables::{Address, Variables};
 
 pub fn earliest(times: impl IntoIterator<Item = Option<Timestamp>>) -> Option<Timestamp> {

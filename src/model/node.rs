@@ -75,6 +75,13 @@ const CONTROL_PLANE_ROLES: [&str; 4] = [
     "node-role.kubernetes.io/etcd",
 ];
 
+/// What autoscalers put on a node that they are removing.
+const REMOVAL_TAINTS: [&str; 3] = [
+    "ToBeDeletedByClusterAutoscaler",
+    "karpenter.sh/disrupted",
+    "karpenter.sh/disruption",
+];
+
 impl Taint {
     pub fn marks_control_plane(key: &str) -> bool {
         CONTROL_PLANE_ROLES.contains(&key)
@@ -82,6 +89,15 @@ impl Taint {
 }
 
 impl NodeFacts {
+    /// Whether its kubelet has stopped reporting.
+    pub fn is_silent(&self) -> bool {
+        self.is_down && self.ready.status != "False"
+    }
+
+    pub fn is_being_removed(&self) -> bool {
+        self.is_cordoned || (self.taints.iter()).any(|it| REMOVAL_TAINTS.contains(&&*it.key))
+    }
+
     pub fn is_control_plane(&self) -> bool {
         let has_role = |role: &&str| self.labels.get(role).is_some();
         CONTROL_PLANE_ROLES.iter().any(has_role)

@@ -33,11 +33,11 @@ impl Pod {
         self.terminations().find(|it| it.name() == container)
     }
 
-    /// The earliest time that fits the finding.
-    pub fn onset(&self, finding: &Finding) -> Option<Timestamp> {
+    /// The earliest time that fits a finding whose episode began at `since`.
+    pub fn onset(&self, finding: &Finding, since: Option<Timestamp>) -> Option<Timestamp> {
         let repeats = finding.symptom.is_some_and(|it| it.is_repeated());
         let ending = self.termination_of(finding).filter(|_| repeats);
-        earliest([finding.since, ending.and_then(|it| it.loop_began())])
+        earliest([since, ending.and_then(|it| it.loop_began())])
     }
 
     /// The same without a finding, for a pod that is failing or stuck.

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 use k8s_openapi::{api::core::v1 as core, apimachinery::pkg::apis::meta::v1::ObjectMeta};
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{Deserialize, Serialize};
 
 use super::{
     ContainerStatus, HeapSetting, PodStatus, Quantities, RestartRule, Variables,
@@ -14,7 +14,7 @@ use crate::api::{Annotations, Labels};
 
 const MIRROR: &str = "kubernetes.io/config.mirror";
 
-#[derive(Clone, Debug, Default, Deserialize, kube::Resource)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, kube::Resource)]
 #[resource(inherit = core::Pod)]
 #[serde(default)]
 pub struct Pod {
@@ -27,7 +27,7 @@ pub struct Pod {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodSpec {
-    /// Replicas that are tracked share them.
+    /// Shared, so that a copy of the spec is cheap.
     pub containers: Arc<[Container]>,
     pub init_containers: Vec<Container>,
     pub node_name: Option<String>,
@@ -75,15 +75,18 @@ pub struct SchedulingGroup {
     pub pod_group_name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodVolume {
     pub name: String,
     persistent_volume_claim: Option<core::PersistentVolumeClaimVolumeSource>,
-    ephemeral: Option<IgnoredAny>,
+    ephemeral: Option<Ephemeral>,
     image: Option<Box<core::ImageVolumeSource>>,
     empty_dir: Option<Box<core::EmptyDirVolumeSource>>,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Ephemeral {}
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -133,7 +136,7 @@ pub struct Port {
     pub host_ip: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Resources {
     pub requests: Quantities,

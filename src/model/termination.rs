@@ -1,5 +1,7 @@
 //! The latest instance of a container that died, as its status tells.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Container, ContainerStatus, Pod, Role, Terminated};
@@ -15,6 +17,21 @@ pub struct Termination<'a> {
     pub number: u32,
     /// Whether the kubelet serves its log as `previous`.
     pub is_previous: bool,
+}
+
+/// Tells an instance from the container's others, within this process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct InstanceId(u64);
+
+impl InstanceId {
+    /// Stands for the pod as a whole.
+    pub const WHOLE_POD: Self = Self(1);
+
+    pub fn of(id: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        id.hash(&mut hasher);
+        Self(hasher.finish())
+    }
 }
 
 /// Stands for an instance that the kubelet has collected, and with it `lastState`.
@@ -150,11 +167,11 @@ impl<'a> Termination<'a> {
         &self.container.name
     }
 
-    /// Tells this instance from the container's others. Restart counts can reset; IDs can be absent.
-    pub fn instance(&self) -> String {
+    /// Restart counts can reset; IDs can be absent.
+    pub fn instance(&self) -> InstanceId {
         match self.ended.container_id.as_str() {
-            "" => format!("#{}", self.number),
-            id => id.to_owned(),
+            "" => InstanceId::of(self.number),
+            id => InstanceId::of(id),
         }
     }
 

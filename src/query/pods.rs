@@ -30,7 +30,7 @@ pub struct AskedPod {
 
 impl AskedPod {
     pub fn all(cache: &Cache, question: &Question) -> Vec<Self> {
-        let keys = BTreeSet::from_iter(cache.pods.all_tracked().map(|it| it.0));
+        let keys = BTreeSet::from_iter(cache.pods.tracked_keys());
         let asked = keys.into_iter().filter(|key| {
             let record = cache.pods.records.get(&key.namespace, &key.name);
             record.is_some_and(|it| question.covers_pod(cache, &key.namespace, &key.name, it))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{answer::Answer, question::Question};
 use crate::{
     api::{EvidenceLevel, Finding, Workload},
-    cache::{Cache, ObjectKey, RevisionQuery},
+    cache::{Cache, ObjectKey, RevisionQuery, TrackedPod},
     correlate::{
         self, Audience, CorrelateInputs, Part, Unseen,
         change::{self, ChangeInputs},
@@ -16,15 +16,15 @@ use crate::{
 
 fn change_inputs<'a>(
     cache: &'a Cache,
-    key: &'a ObjectKey,
-    object: &'a ObjectFindings,
+    (key, object): (&'a ObjectKey, &'a ObjectFindings),
+    tracked: Option<&'a TrackedPod>,
     finding: &'a Finding,
 ) -> ChangeInputs<'a> {
     ChangeInputs {
         cache,
         namespace: &key.namespace,
         workload: &object.workload,
-        pod: cache.pods.tracked(key).map(|it| &*it.pod),
+        pod: tracked.map(|it| &*it.pod),
         finding,
     }
 }
@@ -56,8 +56,9 @@ impl Answer {
     ) -> BTreeMap<(&str, &Workload), Option<RevisionQuery>> {
         let mut wanted = BTreeMap::new();
         for (key, object) in self.findings.iter() {
-            if (object.findings.iter()).any(|it| change_inputs(cache, key, object, it).may_be_new())
-            {
+            let tracked = cache.pods.tracked(key);
+            let inputs = |it| change_inputs(cache, (key, object), tracked.as_ref(), it);
+            if object.findings.iter().any(|it| inputs(it).may_be_new()) {
                 let query = || cache.revision_query(&key.namespace, &object.workload);
                 wanted
                     .entry((&*key.namespace, &object.workload))
@@ -99,8 +100,9 @@ impl Answer {
             let record =
                 (cache.pods.records.get(&key.namespace, &key.name)).filter(|_| key.is_pod());
             let mark = record.and_then(|it| revision_mark(&it.origin, &it.labels));
+            let tracked = cache.pods.tracked(key);
             let findings = object.findings.iter().map(|finding| {
-                let inputs = change_inputs(cache, key, object, finding);
+                let inputs = change_inputs(cache, (key, object), tracked.as_ref(), finding);
                 let fault = (
                     &key.namespace,
                     &object.workload,

@@ -1,9 +1,6 @@
 //! Reads the logs of containers that aren't ready, one replica of a revision for the others.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Weak},
-};
+use std::{hash::Hash, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -14,7 +11,6 @@ use crate::{
         PodView,
         readiness::{self, LiveLog, WantedLog},
     },
-    logs,
     model::{LogGap, Pod, Role},
     policy::Policy,
 };
@@ -22,38 +18,25 @@ use crate::{
 /// The latest log that was read of one container of a revision. It is locked during a read.
 pub type SharedLog = tokio::sync::Mutex<Option<Arc<LiveLog>>>;
 
-/// The pods that use an entry keep it alive.
-#[derive(Default)]
-pub struct SharedLogs(HashMap<String, Weak<SharedLog>>);
-
-impl SharedLogs {
-    fn of(&mut self, pod: &Pod, container: &str) -> Arc<SharedLog> {
-        let mut owners = pod.metadata.owner_references.iter().flatten();
-        let owner = owners.find(|it| it.controller == Some(true) && it.kind != "Node");
-        let labels = pod.labels();
-        let spec = pod.containers().find(|(_, it, _)| it.name == container);
-        // Only these make pods that are alike.
-        let replicates = [
-            "ReplicaSet",
-            "StatefulSet",
-            "DaemonSet",
-            "ReplicationController",
-        ];
-        let owner = owner.filter(|it| replicates.contains(&&*it.kind));
-        let revision = logs::fingerprint(&[
-            owner.map_or(pod.uid(), |it| &it.uid),
-            labels.get("controller-revision-hash").unwrap_or_default(),
-            spec.map_or("", |(_, it, _)| &it.image),
-            container,
-        ]);
-        let key = format!("{}/{revision}", pod.namespace());
-        self.0.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
-            self.0.retain(|_, it| it.strong_count() > 0);
-            let shared = Arc::default();
-            self.0.insert(key, Arc::downgrade(&shared));
-            shared
-        })
-    }
+/// What the pods have in common whose container is alike.
+fn revision(pod: &Pod, container: &str) -> impl Hash {
+    // Only these make pods that are alike.
+    let replicates = [
+        "ReplicaSet",
+        "StatefulSet",
+        "DaemonSet",
+        "ReplicationController",
+    ];
+    let mut owners = pod.metadata.owner_references.iter().flatten();
+    let owner = owners.find(|it| it.controller == Some(true) && replicates.contains(&&*it.kind));
+    let spec = pod.containers().find(|(_, it, _)| it.name == container);
+    (
+        pod.namespace(),
+        owner.map_or(pod.uid(), |it| &it.uid),
+        (pod.metadata.labels.as_ref()).and_then(|it| it.get("controller-revision-hash")),
+        spec.map(|(_, it, _)| &it.image),
+        container,
+    )
 }
 
 /// Whether another replica's log can stand for this one's.
@@ -78,8 +61,8 @@ impl PodReconciler<'_> {
     ) -> Option<bool> {
         let wanted = {
             let (findings, cache) = (self.findings.read(), self.cache.read());
-            let previous = state.inherited.as_deref().unwrap_or(findings.of(key));
-            let view = PodView::of(&cache, &tracked.pod, previous, &state.history);
+            let previous = state.inherited.clone().unwrap_or_else(|| findings.own(key));
+            let view = PodView::of(&cache, &tracked.pod, &previous, &state.history);
             readiness::wanted_logs(&view, policy, Timestamp::now())
         };
         for wanted in wanted.iter().filter(|_| !tracked.is_gone) {
@@ -99,7 +82,8 @@ impl PodReconciler<'_> {
     ) -> Option<()> {
         let name = &wanted.container;
         let (role, container, _) = pod.containers().find(|(_, it, _)| it.name == *name)?;
-        let shared = self.states.lock().shared_logs.of(pod, name);
+        let shared =
+            (self.states.lock().live_logs).share(revision(pod, name), |_| true, Arc::default);
         if !state.shared_logs.iter().any(|it| Arc::ptr_eq(it, &shared)) {
             state.shared_logs.push(Arc::clone(&shared));
         }

@@ -6,7 +6,7 @@ use crate::{
     api::Reason,
     diagnose::crash::{self, History, LogDiagnosis},
     findings::counting::CrashCounter,
-    model::{LogGap, Pod, Termination, after},
+    model::{InstanceId, LogGap, Pod, Termination, after},
     policy::Policy,
 };
 
@@ -30,7 +30,7 @@ pub struct LogReads {
 #[derive(Debug)]
 struct UnverifiedLogRead {
     container: String,
-    instance: String,
+    instance: InstanceId,
     began: Timestamp,
 }
 

@@ -3,6 +3,7 @@
 mod live_logs;
 mod log_reads;
 mod plan;
+mod readings;
 #[cfg(test)]
 mod simulation;
 mod state;
@@ -14,9 +15,10 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use kube::{Api, api::ListParams};
-use live_logs::SharedLogs;
+use live_logs::SharedLog;
 use parking_lot::{Mutex, RwLock};
 use plan::{PodInputs, PodPlan};
+use readings::SharedReadings;
 use state::PodState;
 use tokio::time::Instant;
 
@@ -30,7 +32,7 @@ use super::{
 };
 use crate::{
     api::annotations::REASON,
-    cache::{Cache, Kind, ObjectKey, TrackedPod},
+    cache::{Cache, Kind, Latest, ObjectKey, TrackedPod},
     diagnose::{self, PodView},
     findings::{FindingStore, ObjectFindings, counting::Count},
     model::{Claim, LogGap, Pod, after, earliest, workload::Origin},
@@ -49,7 +51,9 @@ pub struct PodStates {
     by_pod: HashMap<ObjectKey, Box<PodState>>,
     /// Pods whose Events were deleted for their text, and are to be made anew.
     pub scrubbed: HashSet<ObjectKey>,
-    shared_logs: SharedLogs,
+    /// By revision and container. The pods that use one keep it alive.
+    live_logs: Latest<SharedLog>,
+    readings: SharedReadings,
 }
 
 impl PodStates {
@@ -59,7 +63,7 @@ impl PodStates {
             let policy = cache.policy_of(&tracked.pod);
             (
                 key.clone(),
-                PodState::taken_over(tracked, kept.remove(key), &policy, now),
+                PodState::taken_over(&tracked, kept.remove(key), &policy, now),
             )
         });
         Self {
@@ -131,7 +135,7 @@ impl PodReconciler<'_> {
         let is_released = is_over && {
             let mut cache = self.cache.write();
             let current = cache.pods.tracked(key);
-            current.is_some_and(|it| Arc::ptr_eq(&it.pod, &tracked.pod)) && cache.release(key)
+            current.is_some_and(|it| it.pod == tracked.pod) && cache.release(key)
         };
         let is_refused = !is_released && state.annotations.is_refused();
         (self.metrics.health.annotations_refused)
@@ -139,14 +143,17 @@ impl PodReconciler<'_> {
         if is_released {
             return Ok(promotes_at);
         }
-        self.states.lock().by_pod.insert(key.clone(), state);
+        let mut states = self.states.lock();
+        states.readings.share(&key.namespace, &mut state);
+        states.by_pod.insert(key.clone(), state);
         outcome
     }
 
     fn look_up(&self, key: &ObjectKey) -> Option<(TrackedPod, Arc<Policy>)> {
         let cache = self.cache.read();
         let tracked = cache.pods.tracked(key)?;
-        Some((tracked.clone(), cache.policy_of(&tracked.pod)))
+        let policy = cache.policy_of(&tracked.pod);
+        Some((tracked, policy))
     }
 
     /// Fetches a pod that is late to be Ready, or a compacted one whose policy has come to look
@@ -235,8 +242,8 @@ impl PodReconciler<'_> {
         }
         let (workload, findings) = {
             let (cache, store) = (self.cache.read(), self.findings.read());
-            let previous = state.inherited.as_deref().unwrap_or(store.of(key));
-            let view = PodView::of(&cache, pod, previous, &state.history);
+            let previous = state.inherited.clone().unwrap_or_else(|| store.own(key));
+            let view = PodView::of(&cache, pod, &previous, &state.history);
             let diagnosis = diagnose::diagnose(&view, policy, Timestamp::now());
             (
                 cache.workload(&key.namespace, &Origin::of(pod)),
@@ -261,7 +268,7 @@ impl PodReconciler<'_> {
         let inputs = PodInputs {
             cache: &self.cache.read(),
             tracked,
-            previous: findings.of(key),
+            previous: &findings.own(key),
             attributions: findings.attributions(key),
             policy,
             reports: keeps_reports.then_some(&reports),
@@ -316,7 +323,7 @@ impl PodReconciler<'_> {
     fn store(&self, key: &ObjectKey, new: ObjectFindings) {
         let mut store = self.findings.write();
         let old = store
-            .set(key, new)
+            .share(key, new)
             .map(|old| old.findings)
             .unwrap_or_default();
         let new = store.of(key);

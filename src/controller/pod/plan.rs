@@ -14,7 +14,7 @@ use crate::{
         counting::{Count, CountInputs, Crash, CrashCounter, ObservedCrash, Outlook},
         is_about_a_dependency,
     },
-    model::{Pod, Role, Termination, after, earliest, workload::Origin},
+    model::{InstanceId, Pod, Role, Termination, after, earliest, workload::Origin},
     policy::Policy,
     sinks::{Disclosed, Write, Written},
 };
@@ -162,7 +162,7 @@ fn observe_crashes(
         let image = view.pod.spec.containers.first().map_or("", |it| &it.image);
         return vec![ObservedCrash {
             container: None,
-            instance: CrashCounter::WHOLE_POD.to_owned(),
+            instance: InstanceId::WHOLE_POD,
             crash: crash_of(view.pod, image, 1, at),
             finding: (now < after(at, policy.restart_window)).then_some(ending),
             excerpt: String::new(),

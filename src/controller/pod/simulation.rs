@@ -148,20 +148,20 @@ impl World {
             findings,
             pending,
         } = &mut self.leader;
-        let tracked = cache.pods.tracked(key).unwrap().clone();
+        let tracked = cache.pods.tracked(key).unwrap();
         let policy = cache.policy_of(&tracked.pod);
         let known = states.by_pod.remove(key);
         let mut state = known.unwrap_or_else(|| PodState::new(&tracked.pod, None, &policy));
         let inputs = PodInputs {
             cache,
             tracked: &tracked,
-            previous: findings.of(key),
+            previous: &findings.own(key),
             attributions: &[],
             policy: &policy,
             reports: Some(pending),
         };
         let plan = plan(&mut state, &inputs, self.now);
-        findings.set(key, plan.findings);
+        findings.share(key, plan.findings);
         for count in plan.counts {
             match count {
                 Count::Metric { times, .. } => self.in_metrics += times,
@@ -231,8 +231,7 @@ impl World {
             }
             Step::Wait(seconds) => self.now += SignedDuration::from_secs(seconds),
             Step::ReconcilePods(network) => {
-                let mut keys =
-                    Vec::from_iter(self.leader.cache.pods.all_tracked().map(|it| it.0.clone()));
+                let mut keys = Vec::from_iter(self.leader.cache.pods.tracked_keys().cloned());
                 keys.sort();
                 keys.iter().for_each(|key| self.reconcile_pod(key, network));
             }

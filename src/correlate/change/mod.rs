@@ -67,8 +67,9 @@ impl Regression {
 
 impl ChangeInputs<'_> {
     fn onset(&self) -> Option<Timestamp> {
-        self.pod
-            .map_or(self.finding.since, |pod| pod.onset(self.finding))
+        self.pod.map_or(self.finding.since, |pod| {
+            pod.onset(self.finding, self.finding.since)
+        })
     }
 
     /// Whether the revisions are worth a request. No pod is older than its revision.

@@ -1,5 +1,7 @@
 //! What a workload's other pods tell of its revisions.
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::ChangeInputs;
@@ -24,7 +26,7 @@ struct Sibling<'a> {
     name: &'a str,
     record: &'a PodRecord,
     /// `None` for a pod that is in no trouble.
-    detail: Option<&'a Pod>,
+    detail: Option<Arc<Pod>>,
 }
 
 impl Sibling<'_> {
@@ -33,8 +35,7 @@ impl Sibling<'_> {
     }
 
     fn has_crashed(&self) -> bool {
-        self.detail
-            .is_some_and(|it| it.terminations().next().is_some())
+        (self.detail.as_ref()).is_some_and(|it| it.terminations().next().is_some())
     }
 
     /// At `time`, and for long enough that it isn't just between two crashes.
@@ -59,7 +60,7 @@ impl<'a> Siblings<'a> {
             all.filter(|(_, it)| it.origin.guess == *guess.as_ref().unwrap_or(inputs.workload));
         let mut pods = Vec::from_iter(own.map(|(name, record)| {
             let tracked = pods.key(namespace, name).and_then(|key| pods.tracked(&key));
-            let detail = tracked.map(|it| &**it.alive());
+            let detail = tracked.map(|it| Arc::clone(it.alive()));
             Sibling {
                 name,
                 record,
@@ -97,15 +98,19 @@ impl<'a> Siblings<'a> {
         {
             return Health::Well;
         }
-        let details = self.of_revision(revision).filter_map(|it| it.detail);
+        let details = self
+            .of_revision(revision)
+            .filter_map(|it| it.detail.as_deref());
         let since = details.filter_map(Pod::unwell_since).min();
         since.map_or(Health::Unknown, Health::Failing)
     }
 
     pub fn first_created(&self, revision: &Revision) -> Option<Timestamp> {
-        let times = self
-            .of_revision(revision)
-            .filter_map(|it| it.detail.map_or(it.record.ready_since(), Pod::created));
+        let times = self.of_revision(revision).filter_map(|it| {
+            it.detail
+                .as_deref()
+                .map_or(it.record.ready_since(), Pod::created)
+        });
         times.min()
     }
 

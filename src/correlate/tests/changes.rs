@@ -62,11 +62,12 @@ impl Shop {
             self.cache.pods.key("shop", "orders-0").unwrap(),
             self.finding("orders-0"),
         );
+        let tracked = self.cache.pods.tracked(&key).unwrap();
         let inputs = ChangeInputs {
             cache: &self.cache,
             namespace: "shop",
             workload: &Workload::new("StatefulSet", "orders"),
-            pod: Some(&self.cache.pods.tracked(&key).unwrap().pod),
+            pod: Some(&tracked.pod),
             finding: &finding,
         };
         let found = regression(&inputs, &Vec::from_iter(revisions));

@@ -219,13 +219,14 @@ impl Shop {
                 let log = Ok(self.logs[pod.name()].as_bytes());
                 history.record(ended.name(), LogDiagnosis::new(&ended, log, &policy));
             }
-            let view = PodView::of(&self.cache, pod, self.findings.of(key), &history);
+            let previous = self.findings.own(key);
+            let view = PodView::of(&self.cache, pod, &previous, &history);
             let object = ObjectFindings {
                 workload: Origin::of(pod).guess,
                 labels: pod.labels(),
                 findings: diagnose::diagnose(&view, &policy, now()).findings,
             };
-            self.findings.set(key, object);
+            self.findings.share(key, object);
         }
         for (key, finding) in &self.others {
             let object = ObjectFindings {

@@ -38,6 +38,7 @@ impl History {
         if terminations.len() > MAX_RESTART_THRESHOLD as usize {
             terminations.pop_front();
         }
+        terminations.reserve_exact(1);
         terminations.push_back((number, time));
     }
 
@@ -52,6 +53,12 @@ impl History {
     /// What the container's log said while it ran, or that of a replica which stands for it.
     pub fn live(&self, container: &str) -> Option<&LiveLog> {
         self.find(container)?.live.as_deref()
+    }
+
+    /// By container.
+    pub fn readings_mut(&mut self) -> impl Iterator<Item = (&str, &mut LogDiagnosis)> {
+        let all = self.containers.iter_mut();
+        all.filter_map(|it| Some((&*it.name, it.reading.as_deref_mut()?)))
     }
 
     /// Frees the excerpts of a pod that has recovered.

@@ -1,9 +1,11 @@
 //! What the log of one dead instance says, or failing that, its termination message.
 
+use std::sync::Arc;
+
 use crate::{
     api::{Confidence, Reason},
     logs::{self, Classification},
-    model::{LogGap, Termination},
+    model::{InstanceId, LogGap, Termination},
     policy::Policy,
 };
 
@@ -21,10 +23,10 @@ impl LogGap {
 
 #[derive(Clone, Debug)]
 pub struct LogDiagnosis {
-    pub instance: String,
+    pub instance: InstanceId,
     /// The policy's, when it was read.
     pub revision: String,
-    pub classification: Classification,
+    pub classification: Arc<Classification>,
     pub gap: Option<LogGap>,
     /// Only for a container that a probe can kill.
     pub listeners: Vec<logs::Listener>,
@@ -77,7 +79,7 @@ impl LogDiagnosis {
         Self {
             instance: termination.instance(),
             revision: policy.reading_revision.clone(),
-            classification,
+            classification: classification.into(),
             gap: log.err(),
             listeners: logs::listeners(log.ok().filter(|_| is_probed).unwrap_or_default()),
         }

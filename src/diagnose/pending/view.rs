@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::cache::Misfits;
+use crate::cache::{Misfits, Zones};
 use crate::model::{
     ClaimFacts, ClassFacts, Dropouts, EventRecord, Milestones, NodeFacts, NodeRequested, PlacedPod,
     VolumeFacts,
@@ -15,6 +15,7 @@ use crate::model::{
 #[derive(Default)]
 pub struct ClusterView<'a> {
     pub nodes: Option<&'a BTreeMap<String, NodeFacts>>,
+    pub zones: Option<&'a Zones>,
     /// By node.
     pub requested: Option<&'a HashMap<Arc<str>, NodeRequested>>,
     /// Whether the loads count the pods of every namespace.

@@ -20,7 +20,7 @@ struct Scene {
     log: Result<String, LogGap>,
     events: Vec<EventRecord>,
     previous: Vec<Finding>,
-    node: Option<Value>,
+    nodes: Vec<Value>,
     dropouts: Dropouts,
     policy: Policy,
 }
@@ -43,7 +43,7 @@ impl Scene {
             log: Ok(String::new()),
             events: Vec::new(),
             previous: Vec::new(),
-            node: None,
+            nodes: Vec::new(),
             dropouts: Dropouts::default(),
             policy: Policy::default(),
         }
@@ -89,16 +89,17 @@ impl Scene {
 
     fn on_node(mut self, status: &str, age: i64, spec: Value) -> Self {
         let ready = json!({"type": "Ready", "status": status, "reason": "Why", "lastTransitionTime": ago(age)});
-        self.node = Some(
-            json!({"metadata": {"name": "n1"}, "spec": spec, "status": {"conditions": [ready]}}),
-        );
+        let labels = json!({crate::cache::ZONE: "east"});
+        let metadata = json!({"name": format!("n{}", self.nodes.len() + 1), "labels": labels});
+        (self.nodes)
+            .push(json!({"metadata": metadata, "spec": spec, "status": {"conditions": [ready]}}));
         self
     }
 
     fn diagnosis(&self) -> Diagnosis {
         let (pod, mut cache, mut history) =
             (pod(self.pod.clone()), Cache::default(), History::default());
-        if let Some(node) = self.node.clone() {
+        for node in self.nodes.clone() {
             (serde_json::from_value::<Node>(node).unwrap()).apply(&mut cache, &mut Vec::new());
             cache.end_list::<Node>(&|_, _| true, &mut Vec::new());
         }
@@ -332,6 +333,27 @@ fn a_node_that_is_down_takes_the_blame_but_not_for_what_a_drain_leaves() {
         marked().on_node("True", 5, json!({})),
     ] {
         assert_eq!(quiet.says(), "");
+    }
+}
+
+#[test]
+fn a_failed_zone_is_told_at_once_and_stays_told_while_it_comes_back() {
+    let in_zone = |statuses: &[&str]| {
+        let marked = Scene::unready(9000).set(STATUS, json!({"ready": true}));
+        (statuses.iter()).fold(marked, |scene, status| scene.on_node(status, 2, json!({})))
+    };
+    let failed = in_zone(&["Unknown", "Unknown", "Unknown", "True", "True"]);
+    failed.gives("NodeLost", "n1 has stopped reporting");
+    let mut recovering = in_zone(&["Unknown", "True", "True", "True", "True"]);
+    assert_eq!(recovering.says(), "");
+    recovering.previous = failed.diagnosis().findings;
+    recovering.gives("NodeLost", "n1");
+    for quiet in [
+        &["Unknown", "Unknown"][..],
+        &["Unknown", "Unknown", "Unknown", "True", "True", "True"],
+        &["False", "False", "False"],
+    ] {
+        assert_eq!(in_zone(quiet).says(), "");
     }
 }
 

@@ -15,13 +15,6 @@ use crate::{
 /// The Ready condition's reason, from the kubelet's status/generate.go.
 const GATES_CLOSED: &str = "ReadinessGatesNotReady";
 
-/// What autoscalers put on a node that they are removing.
-const REMOVAL_TAINTS: [&str; 3] = [
-    "ToBeDeletedByClusterAutoscaler",
-    "karpenter.sh/disrupted",
-    "karpenter.sh/disruption",
-];
-
 impl<'a> ReadinessCheck<'a> {
     fn node(&self) -> Option<&'a NodeFacts> {
         let view = self.view;
@@ -38,11 +31,10 @@ impl<'a> ReadinessCheck<'a> {
             .status
             .containers()
             .any(|it| it.state.waiting.is_none() || it.restart_count > 0);
-        let is_silent = node.ready.status != "False";
+        let is_silent = node.is_silent();
         if pod.belongs_to_node() {
             // A drain leaves these pods, and they are the ones that make a new node ready.
-            let mut taints = node.taints.iter();
-            if node.is_cordoned || taints.any(|it| REMOVAL_TAINTS.contains(&&*it.key)) {
+            if node.is_being_removed() {
                 return true;
             } else if !is_silent && pod.containers_ready_since().is_none() {
                 return false;
@@ -60,7 +52,11 @@ impl<'a> ReadinessCheck<'a> {
         };
         let findings = &mut self.diagnosis.findings;
         findings.retain(|it| it.container.is_some() || it.claim.is_some());
-        if !patience.is_zero() && self.is_before(after(since, patience)) {
+        // One node may be rebooting. Most of a zone is not, and stays told while its nodes come back.
+        let is_urgent = (self.view.cluster.zones).is_some_and(|it| it.has_failed(node))
+            || (self.view.previous.iter())
+                .any(|it| it.reason == Reason::NodeLost && it.since == Some(since));
+        if !patience.is_zero() && !is_urgent && self.is_before(after(since, patience)) {
             return true;
         }
         let ready = &node.ready;

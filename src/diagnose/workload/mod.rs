@@ -133,9 +133,9 @@ impl<'a> ControllerView<'a> {
             let tracked = cache
                 .pods
                 .tracked(&cache.pods.key(&self.key.namespace, name)?)?;
-            tracked.pod.metadata.creation_timestamp.as_ref()
+            tracked.pod.created()
         });
-        created.map(|time| time.0).max()
+        created.max()
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{Finding, Symptom, Workload},
     cache::ReportCache,
-    model::{Pod, RestartBaseline, Termination, after},
+    model::{InstanceId, Pod, RestartBaseline, Termination, after},
 };
 
 const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(3);
@@ -21,7 +21,7 @@ const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(3);
 pub struct ObservedCrash {
     /// `None` for the ending of the pod as a whole.
     pub container: Option<String>,
-    pub instance: String,
+    pub instance: InstanceId,
     pub crash: Crash,
     /// `None` where it was no failure, or is too old to matter.
     pub finding: Option<Finding>,
@@ -83,7 +83,7 @@ pub struct CrashCounter {
 #[derive(Debug)]
 struct ContainerCount {
     container: Option<String>,
-    instance: String,
+    instance: InstanceId,
     number: u32,
     at: Timestamp,
     unsettled: Option<Box<Unsettled>>,
@@ -101,23 +101,20 @@ struct Unsettled {
 
 impl ContainerCount {
     /// Restart counts can reset, and the status can fall back to an older instance.
-    fn is_followed_by(&self, instance: &str, number: u32, at: Timestamp) -> bool {
+    fn is_followed_by(&self, instance: InstanceId, number: u32, at: Timestamp) -> bool {
         instance != self.instance && (number > self.number || at > self.at)
     }
 }
 
 impl CrashCounter {
-    /// The instance under which the ending of a whole pod is counted.
-    pub const WHOLE_POD: &str = "pod";
-
     /// For a pod whose `baseline` happened before this process was there to count it.
     pub fn after(baseline: &RestartBaseline, pod: &Pod) -> Self {
         let mut counter = Self::default();
         for past in &baseline.terminations {
-            let (container, instance) = (Some(&*past.container), past.instance.to_string());
+            let (container, instance) = (Some(&*past.container), past.instance);
             counter.inherit(
                 container,
-                instance.clone(),
+                instance,
                 past.number,
                 past.at.unwrap_or_default(),
             );
@@ -130,7 +127,7 @@ impl CrashCounter {
             }
         }
         if baseline.has_ended {
-            counter.inherit(None, Self::WHOLE_POD.to_owned(), 1, Timestamp::MAX);
+            counter.inherit(None, InstanceId::WHOLE_POD, 1, Timestamp::MAX);
         }
         counter
     }
@@ -164,7 +161,13 @@ impl CrashCounter {
     }
 
     /// Takes a termination as already counted by someone else.
-    fn inherit(&mut self, container: Option<&str>, instance: String, number: u32, at: Timestamp) {
+    fn inherit(
+        &mut self,
+        container: Option<&str>,
+        instance: InstanceId,
+        number: u32,
+        at: Timestamp,
+    ) {
         let unsettled = Unsettled {
             observed: None,
             times: 0,
@@ -205,13 +208,13 @@ impl CrashCounter {
             termination.instance(),
             termination.time().unwrap_or_default(),
         );
-        self.is_uncounted(Some(termination.name()), &instance, termination.number, at)
+        self.is_uncounted(Some(termination.name()), instance, termination.number, at)
     }
 
     fn is_uncounted(
         &self,
         container: Option<&str>,
-        instance: &str,
+        instance: InstanceId,
         number: u32,
         at: Timestamp,
     ) -> bool {
@@ -259,7 +262,7 @@ impl CrashCounter {
         for observed in crashes {
             let Crash { number, at, .. } = observed.crash;
             let counter = self.counter_mut(observed.container.as_deref());
-            if counter.is_followed_by(&observed.instance, number, at) {
+            if counter.is_followed_by(observed.instance, number, at) {
                 let is_disruption = (observed.finding.as_ref())
                     .is_some_and(|finding| finding.symptom == Some(Symptom::Disrupted));
                 let times = if is_disruption {
@@ -275,7 +278,7 @@ impl CrashCounter {
                 };
                 counter.unsettled.replace(Box::new(next)).map(&mut settle);
                 (counter.number, counter.at) = (number, at);
-                counter.instance.clone_from(&observed.instance);
+                counter.instance = observed.instance;
             } else if counter.instance != observed.instance {
                 counter.unsettled = None;
                 continue;
@@ -317,7 +320,7 @@ impl CrashCounter {
             .iter()
             .position(|counter| counter.container.as_deref() == container);
         let position = position.unwrap_or_else(|| {
-            self.inherit(container, String::new(), 0, Timestamp::MIN);
+            self.inherit(container, InstanceId::default(), 0, Timestamp::MIN);
             self.counters.len() - 1
         });
         &mut self.counters[position]
@@ -350,7 +353,7 @@ mod tests {
         };
         vec![ObservedCrash {
             container: Some("app".into()),
-            instance: instance.into(),
+            instance: InstanceId::of(instance),
             crash,
             finding: Some(Finding::new(reason, String::new(), "", String::new())),
             excerpt: String::new(),
@@ -387,7 +390,7 @@ mod tests {
     #[test]
     fn skipped_restarts_are_counted_and_those_before_the_start_are_not() {
         let mut counter = CrashCounter::default();
-        counter.inherit(Some("app"), "a".into(), 25, ago(100));
+        counter.inherit(Some("app"), InstanceId::of("a"), 25, ago(100));
         let full = |instance, number, age| observed(instance, number, age, Reason::DiskFull);
         assert_eq!(
             counted(&mut counter, full("a", 25, 100), 90),
@@ -420,9 +423,10 @@ mod tests {
     #[test]
     fn a_death_between_two_leaders_goes_to_its_report_but_not_to_the_metrics() {
         let mut counter = CrashCounter::default();
-        let will_count =
-            |counter: &CrashCounter| counter.is_uncounted(Some("app"), "a", 2, ago(10));
-        counter.inherit(Some("app"), "a".into(), 2, ago(10));
+        let will_count = |counter: &CrashCounter| {
+            counter.is_uncounted(Some("app"), InstanceId::of("a"), 2, ago(10))
+        };
+        counter.inherit(Some("app"), InstanceId::of("a"), 2, ago(10));
         assert!(!will_count(&counter));
         counter.doubt_report(Some("app"));
         assert!(will_count(&counter));

@@ -5,19 +5,19 @@ use super::{
     counter::{Count, CountInputs, ObservedCrash, Outlook},
     ledger::{ReportSubject, uncounted},
 };
-use crate::api::Reason;
+use crate::{api::Reason, model::InstanceId};
 
 /// The latest termination of a container that was dealt with, and the report that it went to.
 #[derive(Debug)]
 pub struct LastReported {
-    instance: String,
+    instance: InstanceId,
     number: u32,
     pub report: Option<String>,
     disclosure: String,
 }
 
 impl LastReported {
-    pub fn none(instance: String, number: u32) -> Self {
+    pub fn none(instance: InstanceId, number: u32) -> Self {
         Self {
             instance,
             number,
@@ -38,7 +38,7 @@ pub fn to_reports(
     let in_report = |report| LastReported {
         report,
         disclosure: observed.disclosure.clone(),
-        ..LastReported::none(observed.instance.clone(), crash.number)
+        ..LastReported::none(observed.instance, crash.number)
     };
     let is_a_crash = |reason: &Reason| !reason.is_a_disruption();
     let Some(finding) = observed

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     api::{Finding, Reason, Symptom},
     cache::Kind,
-    findings::{FindingStore, ObjectFindings},
+    findings::{FindingStore, StoredFindings},
     model::Claim,
 };
 
@@ -214,17 +214,17 @@ impl Samples {
                 );
             }
         }
-        let objects = findings.in_namespace(namespace);
+        let objects = findings.stored_in(namespace);
         let (claims, mut others): (Vec<_>, Vec<_>) =
             objects.partition(|it| it.0.kind == Claim::KIND);
         // Past the cap, the older faults keep their series.
-        others.sort_by_key(|(_, object)| object.findings.first().map(|it| it.since));
+        others.sort_by_key(|(_, it)| it.since.first());
         for (key, object) in others {
             samples.add_findings(key.is_pod(), object);
         }
         let claims = claims
             .iter()
-            .filter_map(|(_, it)| Some((it, it.findings.first()?)));
+            .filter_map(|(_, it)| Some((&it.object, it.object.findings.first()?)));
         for (position, (claim, finding)) in claims.filter(|it| is_stuck(it.1)).enumerate() {
             let mut labels = SeriesLabels::of(&claim.workload, finding);
             if position >= MAX_LABEL_SETS {
@@ -235,8 +235,8 @@ impl Samples {
         samples
     }
 
-    fn add_findings(&mut self, is_pod: bool, object: &ObjectFindings) {
-        for (position, finding) in object.findings.iter().enumerate() {
+    fn add_findings(&mut self, is_pod: bool, StoredFindings { object, since }: &StoredFindings) {
+        for (position, (finding, since)) in object.findings.iter().zip(since).enumerate() {
             let family = match finding.symptom {
                 Some(Symptom::Pending) if !is_pod => Family::NotCreated,
                 Some(Symptom::Crashed) if !is_pod => Family::JobsFailed,
@@ -260,7 +260,7 @@ impl Samples {
                 self.add(family, &labels, None, finding.missing_pods.max(1).into());
             }
             let is_pending = matches!(family, Family::Stuck | Family::Waiting);
-            if let Some(since) = finding.since.filter(|_| is_pending) {
+            if let Some(since) = since.filter(|_| is_pending) {
                 self.add(
                     Family::PendingSince,
                     &labels,

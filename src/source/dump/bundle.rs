@@ -67,7 +67,7 @@ impl LogFile {
     fn is_wanted(&self, loader: &Loader) -> bool {
         let pods = &loader.snapshot.cache.pods;
         match pods.key(&self.namespace, &self.pod) {
-            Some(key) => pods.tracked(&key).is_some(),
+            Some(key) => pods.is_tracked(&key),
             None => self.container.is_none(),
         }
     }
@@ -149,7 +149,7 @@ pub fn read_objects(
 }
 
 pub fn read_logs(path: &Path, meter: &Meter<'_>, loader: &mut Loader) -> Result<(), Fault> {
-    if loader.snapshot.cache.pods.all_tracked().next().is_none() {
+    if loader.snapshot.cache.pods.tracked_keys().next().is_none() {
         return Ok(());
     }
     let Input::Bundle(bundle) = files::open(path, meter)? else {

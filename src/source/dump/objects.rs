@@ -213,7 +213,7 @@ impl Loader {
             snapshot
                 .incomplete
                 .push(format!("pods: the dump holds none; {HOW_TO_DUMP}"));
-        } else if !has("Event") && snapshot.cache.pods.all_tracked().next().is_some() {
+        } else if !has("Event") && snapshot.cache.pods.tracked_keys().next().is_some() {
             snapshot
                 .incomplete
                 .push("events: the dump holds none".to_owned());

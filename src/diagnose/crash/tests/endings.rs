@@ -170,7 +170,7 @@ fn a_restart_of_all_containers_is_only_its_triggers_crash() {
             .terminations()
             .map(|it| (it.number, it.instance()))
             .collect();
-        assert_eq!(seen, [(3, "containerd://10".to_owned())]);
+        assert_eq!(seen, [(3, crate::model::InstanceId::of("containerd://10"))]);
     }
 }
 

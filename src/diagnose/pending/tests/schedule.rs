@@ -250,9 +250,7 @@ fn the_grace_period_starts_afresh_when_the_gates_go() {
         .snapshot
         .cache
         .pods
-        .tracked(&world.key())
-        .unwrap()
-        .milestones
+        .milestones(&world.key())
         .ungated
         .unwrap();
     world.pass(119).is_quiet();
