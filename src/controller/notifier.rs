@@ -151,11 +151,8 @@ impl<'a> Notifier<'a> {
             receiver,
             sightings,
             is_kept_from: &|fault, symptom| kept.contains(&(fault.to_owned(), symptom)),
-            // By a status that is out of date, any crash loop ends in time.
-            is_starting: &|workload| {
-                !self.replica.readiness.is_synced(&Pod::resource_name())
-                    || self.is_starting(workload)
-            },
+            is_current: self.replica.readiness.is_synced(&Pod::resource_name()),
+            is_starting: &|workload| self.is_starting(workload),
         };
         state.plan(&inputs, now)
     }

@@ -50,7 +50,9 @@ pub struct NotifyInputs<'a> {
     pub sightings: &'a [Arc<Sighting>],
     /// Whether a finding has this fault and symptom, and isn't for the receiver.
     pub is_kept_from: &'a dyn Fn(&str, &str) -> bool,
-    /// Whether the workload has a pod that is neither Ready nor diagnosed, or may have one unseen.
+    /// Whether the pods' changes arrive. By a status that is out of date, any crash loop ends in time.
+    pub is_current: bool,
+    /// Whether the workload has a pod that is neither Ready nor diagnosed.
     pub is_starting: &'a dyn Fn(&ObjectRef) -> bool,
 }
 
@@ -100,6 +102,9 @@ impl NotifyState {
 
     pub fn plan(&mut self, inputs: &NotifyInputs<'_>, now: Timestamp) -> Option<Message> {
         self.tracker.observe(inputs.sightings, now);
+        if !inputs.is_current {
+            self.tracker.absent_since.clear();
+        }
         self.tracker.untold.retain(|_, it| {
             let Sighting {
                 faults, incident, ..

@@ -33,6 +33,7 @@ struct World {
     cache: Cache,
     store: FindingStore,
     state: NotifyState,
+    is_current: bool,
     is_starting: bool,
     answer: Result<(), Undelivered>,
     /// Every attempt.
@@ -50,6 +51,7 @@ impl World {
                 NotificationRecordSpec::default(),
                 now() - SignedDuration::from_secs(1),
             ),
+            is_current: true,
             is_starting: false,
             answer: Ok(()),
             posts: Vec::new(),
@@ -120,6 +122,7 @@ impl World {
                 receiver: &self.receiver,
                 sightings,
                 is_kept_from: &|fault, symptom| kept.contains(&(fault.to_owned(), symptom)),
+                is_current: self.is_current,
                 is_starting: &|_| self.is_starting,
             };
             if let Some(message) = self.state.plan(&inputs, self.now) {

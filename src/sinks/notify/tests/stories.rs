@@ -141,6 +141,17 @@ fn a_crash_whose_log_is_unread_waits_for_its_cause_but_not_for_ever() {
 }
 
 #[test]
+fn nothing_is_resolved_by_a_status_that_may_be_out_of_date() {
+    let mut world = told_of_api();
+    world.is_current = false;
+    world.mend("api");
+    world.expect(1200, &[]);
+    world.is_current = true;
+    world.expect(35, &[]);
+    world.expect(10, &["Resolved api"]);
+}
+
+#[test]
 fn what_is_brief_ignored_unpicked_or_elsewhere_is_never_sent() {
     let mut world = World::new("webhook");
     world.fail("brief");
