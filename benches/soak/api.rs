@@ -32,6 +32,12 @@ pub fn list(path: &str) -> Vec<Value> {
     serde_json::from_value(list["items"].take()).unwrap_or_default()
 }
 
+/// Empty while the API server is down.
+pub fn glance(path: &str) -> Vec<Value> {
+    let mut list = send(Method::GET, path, &Value::Null).unwrap_or_default();
+    serde_json::from_value(list["items"].take()).unwrap_or_default()
+}
+
 pub fn create(path: &str, object: &Value) {
     insist(Method::POST, path, object);
 }

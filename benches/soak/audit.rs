@@ -92,6 +92,13 @@ impl<'a> Audit<'a> {
         (self.ledger.outages.iter()).any(|it| faults.contains(&it.fault) && during(it.span))
     }
 
+    /// Of the API server.
+    fn is_in_an_outage(&self, crash: &Span) -> bool {
+        self.had(&[Fault::ApiRestart, Fault::Throttling], |it| {
+            it.overlaps(crash.from, crash.to + TO_COUNT)
+        })
+    }
+
     fn causes(&self) {
         let Ledger {
             episodes,
@@ -110,16 +117,16 @@ impl<'a> Audit<'a> {
     }
 
     fn reports(&mut self, reports: &[Value]) {
-        use Fault::*;
         let (mut caused, mut counted, mut unknown) = (0, 0, 0);
         for (name, episode) in &self.ledger.episodes {
             let (crashes, count) = (episode.crashes.len(), reported(reports, name, None));
             let breach = format!("{name} crashed {crashes} times, and its reports count {count}");
             self.require(count == crashes, breach);
             // A log that nobody could read in time leaves the cause unknown, which is no wrong answer.
-            let faults = [ApiRestart, Throttling, LeaderFrozen, LeaderKilled];
-            let may_be_unread = (episode.crashes.iter())
-                .filter(|crash| self.had(&faults, |it| it.overlaps(crash.from, crash.to + 30.0)));
+            let may_be_unread = episode.crashes.iter().filter(|crash| {
+                let mut terms = self.ledger.terms.values();
+                self.is_in_an_outage(crash) || !terms.any(|it| it.leads_through(crash, TO_COUNT))
+            });
             let unread = reported(reports, name, Some("Unknown"));
             let breach = format!("{unread} crashes of {name} are Unknown, though all was well");
             self.require(unread <= may_be_unread.count(), breach);
@@ -134,16 +141,9 @@ impl<'a> Audit<'a> {
         for (name, episode) in &self.ledger.episodes {
             let mut counted = 0;
             for (leader, term) in &self.ledger.terms {
-                let is_owed = |crash: &&Span| {
-                    let is_delayed = self.had(&[Fault::ApiRestart, Fault::Throttling], |it| {
-                        it.overlaps(crash.from, crash.to + TO_COUNT)
-                    });
-                    let time = if is_delayed {
-                        TO_COUNT_IN_AN_OUTAGE
-                    } else {
-                        TO_COUNT
-                    };
-                    term.span.from < crash.from && crash.to + time < term.span.to
+                let is_owed = |crash: &&Span| match self.is_in_an_outage(crash) {
+                    true => term.leads_through(crash, TO_COUNT_IN_AN_OUTAGE),
+                    false => term.leads_through(crash, TO_COUNT),
                 };
                 let owed = episode.crashes.iter().filter(is_owed).count();
                 let count = term.crashes.get(name).copied().unwrap_or(0);

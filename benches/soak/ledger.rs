@@ -108,3 +108,10 @@ pub struct Term {
     /// By workload, at its last scrape.
     pub crashes: BTreeMap<String, usize>,
 }
+
+impl Term {
+    /// From before the crash until so many seconds after it.
+    pub fn leads_through(&self, crash: &Span, seconds: f64) -> bool {
+        self.span.from < crash.from && crash.to + seconds < self.span.to
+    }
+}

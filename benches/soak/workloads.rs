@@ -167,13 +167,14 @@ impl Workload<'_> {
         self.create(failure);
         match self.story {
             Story::RecoversInPlace | Story::MendedByRollout => {
-                self.crash(2);
-                self.crash(1);
-                self.await_message("firing", || self.loop_on());
-                (0..later_crashes).for_each(|_| self.loop_on());
+                // So quickly that the status can skip one.
+                (0..3).for_each(|_| self.order_a_crash());
+                self.shows_its_crashes();
+                self.await_message("firing", || _ = self.loop_on());
+                (0..later_crashes).for_each(|_| _ = self.loop_on());
             }
             Story::FailedJob => {
-                self.crash(1);
+                self.crash();
                 self.await_message("firing", || {});
             }
             Story::Unschedulable => {
@@ -184,7 +185,7 @@ impl Workload<'_> {
                 api::patch(&path(&self.namespace, &pod), &label);
                 self.await_message("firing", || {});
             }
-            Story::OneCrash => self.crash(1),
+            Story::OneCrash => self.crash(),
         }
         // A Job's or a pod's message has had its time by now, and so would one that is repeated.
         if !matches!(self.story, Story::RecoversInPlace | Story::MendedByRollout) {
@@ -251,32 +252,48 @@ impl Workload<'_> {
         api::create(&path(&self.namespace, self.resource()), &object);
     }
 
-    fn pod(&self) -> Value {
+    fn pods(&self) -> String {
         let pods = format!("pods?labelSelector=app%3D{}", self.name);
-        (api::list(&path(&self.namespace, &pods)).pop()).unwrap_or_default()
+        path(&self.namespace, &pods)
     }
 
-    /// One straight after the other, so that the status can skip some. Returns once it shows the last.
-    fn crash(&self, times: usize) {
-        let order = orders().join(&self.name);
-        let ordered = Vec::from_iter((0..times).map(|_| {
-            let at = now();
-            fs::write(&order, "").unwrap();
-            until("a container to take its order", || !order.exists());
-            at
-        }));
-        let total = times + self.note(|it| it.crashes.len());
+    fn pod(&self) -> Value {
+        api::list(&self.pods()).pop().unwrap_or_default()
+    }
+
+    fn order_a_crash(&self) {
+        let (order, from) = (orders().join(&self.name), now());
+        fs::write(&order, "").unwrap();
+        until("a container to take its order", || !order.exists());
+        self.note(|it| it.crashes.push(Span { from, to: f64::MAX }));
+    }
+
+    /// Notes which crashes the pod's status has come to show. Returns whether that is all.
+    fn shows_its_crashes(&self) -> bool {
+        let pod = api::glance(&self.pods()).pop().unwrap_or_default();
+        let restarts = pod["status"]["containerStatuses"][0]["restartCount"].as_u64();
+        let shown =
+            restarts.unwrap_or(0) as usize + usize::from(pod["status"]["phase"] == "Failed");
+        self.note(|episode| {
+            (episode.crashes.iter_mut().take(shown)).for_each(|it| it.to = it.to.min(now()));
+            shown >= episode.crashes.len()
+        })
+    }
+
+    fn crash(&self) {
+        self.order_a_crash();
         until("the kubelet to tell of a crash", || {
-            let status = self.pod()["status"].take();
-            let restarts = status["containerStatuses"][0]["restartCount"].as_u64();
-            status["phase"] == "Failed" || restarts >= Some(total as u64)
+            self.shows_its_crashes()
         });
-        self.note(|it| it.crashes.extend(ordered.into_iter().map(Span::since)));
     }
 
-    fn loop_on(&self) {
-        pause(LOOP_PERIOD);
-        self.crash(1);
+    /// It doesn't wait for the API server, since a loop that paused would have recovered.
+    fn loop_on(&self) -> bool {
+        let last = self.note(|it| it.crashes.last().map_or(0.0, |it| it.from));
+        let rest = last + f64::from(LOOP_PERIOD) - now();
+        pause(rest.max(0.0) as u32);
+        self.order_a_crash();
+        within(LOOP_PERIOD.into(), || self.shows_its_crashes())
     }
 
     /// The audit tells of one that never comes.
@@ -294,20 +311,24 @@ impl Workload<'_> {
     }
 
     fn mend(&self) {
-        let mut watched = self.soak.watches.try_read();
-        while watched.is_none() && self.story != Story::RecoversInPlace {
-            // A loop that paused for long would have recovered in place.
-            match self.story {
+        let mut watched = None;
+        until("a moment to mend it", || {
+            watched = None;
+            let is_shown = match self.story {
+                // Its pod goes before this crash is in its report.
                 Story::MendedByRollout => self.loop_on(),
-                _ => pause(1),
-            }
-            watched = self.soak.watches.try_read();
-        }
-        if self.story == Story::MendedByRollout {
-            // Its pod goes before this crash is in its report.
-            self.crash(1);
-        }
-        self.note(|it| it.mended = Some(now()));
+                _ => self.shows_its_crashes(),
+            };
+            watched = self.soak.watches.try_read().filter(|_| is_shown);
+            watched.is_some()
+        });
+        self.note(|it| {
+            let last_crash = it
+                .crashes
+                .last()
+                .filter(|_| it.story == Story::RecoversInPlace);
+            it.mended = Some(last_crash.map_or_else(now, |it| it.from));
+        });
         say(&format!("{}: mended", self.name));
         match self.story {
             Story::RecoversInPlace => {}
