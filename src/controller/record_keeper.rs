@@ -14,6 +14,8 @@ use crate::{
 
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LAST_RETRY: Duration = Duration::from_secs(10);
+/// An API server that is starting refuses everyone for a moment.
+const REFUSALS: u32 = 5;
 /// After this long, the risk of a repeat is better than silence.
 const MAX_HOLD: Duration = Duration::from_secs(60);
 
@@ -27,6 +29,8 @@ pub struct RecordKeeper<'a> {
     unsaved: &'a UnsavedRecords,
     /// As it is in the cluster.
     saved: NotificationRecordSpec,
+    /// Whether it can be read at all.
+    is_kept: bool,
     retry_at: Instant,
     pause: Duration,
     /// Since when, and until when, the record could not be reached before a message.
@@ -41,14 +45,20 @@ impl<'a> RecordKeeper<'a> {
         writer: &'a Writer,
         unsaved: &'a UnsavedRecords,
     ) -> (Self, NotificationRecordSpec) {
-        let mut pause = FIRST_RETRY;
-        let saved = loop {
+        let (mut pause, mut refusals) = (FIRST_RETRY, 0);
+        let found = loop {
             match fetch(&name, client, writer).await {
-                Some(saved) => break saved,
-                None => sleep(pause).await,
+                Ok(found) => break Some(found),
+                Err(error) => refusals += u32::from(is_refusal(&error)),
             }
+            // Waiting won't mend it, and a repeat is better than silence.
+            if refusals == REFUSALS {
+                break None;
+            }
+            sleep(pause).await;
             pause = LAST_RETRY.min(pause * 2);
         };
+        let (is_kept, saved) = (found.is_some(), found.unwrap_or_default());
         let told = unsaved.lock().get(&name).unwrap_or(&saved).clone();
         let keeper = Self {
             name,
@@ -56,6 +66,7 @@ impl<'a> RecordKeeper<'a> {
             writer,
             unsaved,
             saved,
+            is_kept,
             retry_at: Instant::now(),
             pause: FIRST_RETRY,
             unreachable: None,
@@ -66,7 +77,7 @@ impl<'a> RecordKeeper<'a> {
     /// A message that is sent while the API server is down goes unrecorded, and such an outage is
     /// also what changes the leader. So it waits until the record can be reached.
     pub async fn may_send(&mut self) -> bool {
-        let is_reached = fetch(&self.name, self.client, self.writer).await.is_some();
+        let is_reached = !self.is_kept || fetch(&self.name, self.client, self.writer).await.is_ok();
         let now = Instant::now();
         let outage = self.unreachable.filter(|(_, last)| now < *last + MAX_HOLD);
         let since = outage.map_or(now, |(since, _)| since);
@@ -99,16 +110,17 @@ impl<'a> RecordKeeper<'a> {
     }
 }
 
-/// `None` where it is worth trying again.
-async fn fetch(name: &str, client: &Client, writer: &Writer) -> Option<NotificationRecordSpec> {
-    let error = match record::load(client, name).await {
-        Ok(spec) => return Some(spec),
-        Err(error) => error,
-    };
-    writer.warnings.failed("get", record::RESOURCE, &error);
-    // Waiting won't mend these, and a repeat is better than silence.
-    let lasts = status_code(&error) == Some(403) || matches!(error, kube::Error::SerdeError(_));
-    lasts.then(NotificationRecordSpec::default)
+async fn fetch(
+    name: &str,
+    client: &Client,
+    writer: &Writer,
+) -> kube::Result<NotificationRecordSpec> {
+    let found = record::load(client, name).await;
+    found.inspect_err(|error| _ = writer.warnings.failed("get", record::RESOURCE, error))
+}
+
+fn is_refusal(error: &kube::Error) -> bool {
+    status_code(error) == Some(403) || matches!(error, kube::Error::SerdeError(_))
 }
 
 #[cfg(test)]
@@ -184,7 +196,14 @@ mod tests {
     async fn a_message_waits_for_the_api_server_but_not_for_ever_nor_for_a_permission() {
         let (cluster, unsaved) = (Cluster::new(), UnsavedRecords::default());
         let (mut keeper, _) = cluster.term(&unsaved).await;
-        for (status, expected) in [(200, 0), (503, 60), (200, 0), (429, 60), (403, 0)] {
+        for (status, expected) in [
+            (200, 0),
+            (503, 60),
+            (200, 0),
+            (429, 60),
+            (200, 0),
+            (403, 60),
+        ] {
             *cluster.status.lock() = status;
             let began = Instant::now();
             while !keeper.may_send().await {
@@ -192,6 +211,7 @@ mod tests {
             }
             assert_eq!(began.elapsed().as_secs(), expected, "{status}");
         }
+        assert!(cluster.term(&unsaved).await.0.may_send().await);
     }
 
     #[tokio::test(start_paused = true)]
@@ -208,6 +228,13 @@ mod tests {
         assert!(known == told && !keeper.has_saved(&told));
         keeper.save(&known).await;
         assert!(unsaved.lock().is_empty());
-        assert_eq!(cluster.term(&unsaved).await.1, told);
+
+        // A server that is starting is not taken for one without the record.
+        *cluster.status.lock() = 403;
+        let start = async {
+            sleep(Duration::from_secs(5)).await;
+            *cluster.status.lock() = 200;
+        };
+        assert_eq!(tokio::join!(cluster.term(&unsaved), start).0.1, told);
     }
 }

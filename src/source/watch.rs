@@ -12,7 +12,7 @@ use kube::{
     runtime::watcher::{self, DefaultBackoff},
 };
 use parking_lot::RwLock;
-use tokio::sync::watch;
+use tokio::{sync::watch, time::Instant};
 
 use super::{
     errors::{explain_error, status_code},
@@ -24,6 +24,8 @@ use crate::cache::{Cache, Change, Kind, Scope, name_of};
 const PAGE_SIZE: u32 = 100;
 /// kube puts no deadline on a list.
 const PAGE_DEADLINE: Duration = Duration::from_secs(60);
+/// A restarted API server answers 403 until it has loaded the roles, as the soak's logs show.
+const SERVER_START: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum WatchState {
@@ -85,11 +87,13 @@ impl<K: Kind> Watch<K> {
             WatchState::Failing(format!("cannot watch {}: {cause}", K::resource_name()))
         };
         let mut request_trouble = self.request_trouble.clone();
+        let mut outage_at = None;
         loop {
             let next = tokio::select! {
                 biased;
                 Ok(()) = request_trouble.changed() => {
                     let cause = request_trouble.borrow_and_update().clone();
+                    outage_at = Some(Instant::now());
                     match cause {
                         Some(cause) => on_state(failing(&cause)),
                         // A resumed watch says nothing until an object changes.
@@ -110,7 +114,7 @@ impl<K: Kind> Watch<K> {
                     }
                     continue;
                 }
-                Some(Err(error)) => state_after::<K>(&error),
+                Some(Err(error)) => state_after::<K>(&error, &mut outage_at),
                 None => {
                     let cause = request_trouble.borrow().clone();
                     Some(failing(cause.as_deref().unwrap_or("the list hangs")))
@@ -169,7 +173,11 @@ struct Listed {
 }
 
 /// `None` for what a watch meets in its ordinary life: a dropped connection, an expired version.
-fn state_after<K: Kind>(error: &watcher::Error) -> Option<WatchState> {
+/// `outage_at` is when the server was last known to be away.
+fn state_after<K: Kind>(
+    error: &watcher::Error,
+    outage_at: &mut Option<Instant>,
+) -> Option<WatchState> {
     let (verb, error) = match error {
         watcher::Error::InitialListFailed(error) => ("list", error),
         watcher::Error::WatchStartFailed(error) => ("watch", error),
@@ -182,8 +190,39 @@ fn state_after<K: Kind>(error: &watcher::Error) -> Option<WatchState> {
     };
     let message = explain_error(error, verb, &K::resource_name());
     Some(match status_code(error) {
+        Some(403) if outage_at.is_some_and(|it| it.elapsed() < SERVER_START) => {
+            let resource = K::resource_name();
+            WatchState::Failing(format!(
+                "cannot {verb} {resource}: the API server may be starting"
+            ))
+        }
         Some(403) => WatchState::Forbidden(message),
         Some(404) => WatchState::NotServed(message),
-        _ => WatchState::Failing(message),
+        _ => {
+            *outage_at = Some(Instant::now());
+            WatchState::Failing(message)
+        }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::Pod;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_refusal_just_after_an_outage_is_no_missing_permission() {
+        let mut outage_at = None;
+        let mut is_forbidden = |code: u16| {
+            let status = serde_json::from_value(json!({"code": code})).unwrap();
+            let error = watcher::Error::InitialListFailed(kube::Error::Api(status));
+            let state = state_after::<Pod>(&error, &mut outage_at);
+            matches!(state, Some(WatchState::Forbidden(_)))
+        };
+        assert!(is_forbidden(403) && !is_forbidden(504) && !is_forbidden(403));
+        tokio::time::sleep(SERVER_START).await;
+        assert!(is_forbidden(403));
+    }
 }
