@@ -156,6 +156,10 @@ impl<'a> Audit<'a> {
             self.require(counted <= crashes, breach);
             all_counted += counted;
         }
+        self.require(
+            all_owed > 0,
+            "no leader lasted long enough to owe a count".to_owned(),
+        );
         println!("Counters   {all_counted} crashes; {all_owed} were well within one term");
     }
 

@@ -26,6 +26,8 @@ pub fn of_the_control_plane(soak: &Soak, mut random: Rng) {
     for number in 0.. {
         if number % round.len() == 0 {
             random.shuffle(&mut round);
+            // Only a leader that is left in peace owes counts, and can see an incident's end through.
+            pause(random.u32(30..50));
         }
         pause(random.u32(15..35));
         if number >= round.len() && now() > soak.seconds {

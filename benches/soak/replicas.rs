@@ -70,7 +70,7 @@ impl Replica {
             .arg(self.folder.join(receiver::FILE))
             .env("KUBECONFIG", self.kubeconfig.path())
             .env("HOSTNAME", self.name)
-            .env("RUST_LOG", "info,crashlens=debug")
+            .env_remove("RUST_LOG")
             .stderr(log.unwrap())
             .spawn();
         *process = Some(child.unwrap());

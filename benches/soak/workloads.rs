@@ -99,7 +99,7 @@ fn job(name: &str, spec: Value) -> Value {
 /// A name for each number, with no part that looks generated.
 fn name_of(number: usize) -> String {
     let syllables = ["ba", "de", "ki", "lo", "mu", "na", "ro", "su"];
-    (0..5)
+    (0..4)
         .map(|place| syllables[(number >> (3 * place)) % 8])
         .collect()
 }
