@@ -5,6 +5,7 @@
 
 mod cleanup;
 mod crashes;
+mod cut_off;
 mod describe;
 mod endings;
 mod explain;
