@@ -8,37 +8,50 @@ use crate::{
     percentile, report, setting,
 };
 
-pub async fn run(api: &Api) {
+/// On a cluster with so many teams, which it leaves as it was.
+pub async fn measure(api: &Api, teams: usize) {
     let (namespace, crashlens) = (fleet::team(0), setting("CRASHLENS_OPERATOR"));
-    let workload = Pod::replica(&namespace, 0).workload;
-    for teams in [0..1, 1..10] {
-        let pods = teams.end * PODS_PER_TEAM;
-        fleet::add_teams(api, teams).await;
-        for_each(0..REPLICAS, async |number| {
-            Pod::replica(&namespace, number).back_off(api, 3).await
-        })
+    let (replica, pods) = (
+        |number| Pod::replica(&namespace, number),
+        teams * PODS_PER_TEAM,
+    );
+    let workload = replica(0).workload;
+    for_each(0..REPLICAS, async |number| {
+        replica(number).back_off(api, 3).await
+    })
+    .await;
+
+    let its_pods = format!("-n {namespace} -l app.kubernetes.io/name={workload}");
+    let ours = format!("{crashlens} explain -n {namespace} deploy/{workload}");
+    let theirs = format!(
+        "kubectl describe pods {its_pods} && kubectl logs {its_pods} -c app --previous --tail=-1"
+    );
+    let times = compare(ours, theirs, 11).await;
+    report(
+        &format!("{pods} pods: explain deploy/x, and kubectl describe and logs"),
+        times,
+    );
+    let times = compare(
+        format!("{crashlens} explain -A"),
+        "kubectl get pods -A -o json".to_owned(),
+        3,
+    )
+    .await;
+    report(
+        &format!("{pods} pods: explain -A, and kubectl get pods -A -o json"),
+        times,
+    );
+
+    for_each(0..REPLICAS, async |number| {
+        replica(number).delete(api).await;
+        Pod {
+            node: number,
+            ..replica(number)
+        }
+        .start(api)
         .await;
-        let its_pods = format!("-n {namespace} -l app.kubernetes.io/name={workload}");
-        let ours = format!("{crashlens} explain -n {namespace} deploy/{workload}");
-        let theirs = format!(
-            "kubectl describe pods {its_pods} && kubectl logs {its_pods} -c app --previous --tail=-1"
-        );
-        let times = compare(ours, theirs, 11).await;
-        report(
-            &format!("{pods} pods: explain deploy/x, and kubectl describe and logs"),
-            times,
-        );
-        let times = compare(
-            format!("{crashlens} explain -A"),
-            "kubectl get pods -A -o json".to_owned(),
-            3,
-        )
-        .await;
-        report(
-            &format!("{pods} pods: explain -A, and kubectl get pods -A -o json"),
-            times,
-        );
-    }
+    })
+    .await;
 }
 
 /// Runs them in turn, and gives their medians.

@@ -4,6 +4,7 @@ use std::{process::Command, time::Duration};
 
 use crate::{
     api::Api,
+    explain,
     fleet::{self, Pod},
     process::{Operator, Process, megabytes},
     replay::Replay,
@@ -13,7 +14,10 @@ use crate::{
 const IDLE: Duration = Duration::from_secs(30);
 
 pub async fn run(api: &Api) {
-    fleet::add_teams(api, 0..10).await;
+    for teams in [0..1, 1..10] {
+        fleet::add_teams(api, teams.clone()).await;
+        explain::measure(api, teams.end).await;
+    }
     let size = api
         .send(
             "GET",

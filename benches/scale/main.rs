@@ -34,7 +34,6 @@ async fn main() {
         "troubled" => trouble::troubled(&api).await,
         "zone" => zone::run(&api).await,
         "pending" => pending::run(&api).await,
-        "explain" => explain::run(&api).await,
         "storm" => trouble::storm(&api).await,
         "incident" => incident::run(&api).await,
         "scrape" => trouble::scrape(&api).await,

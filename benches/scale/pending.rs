@@ -129,7 +129,7 @@ async fn repeat(per_second: usize, work: impl AsyncFn(usize)) -> f64 {
         work(number).await;
     };
     stream::iter(0..times)
-        .for_each_concurrent(per_second * 4, |it| turn(it))
+        .for_each_concurrent(per_second * 4, &turn)
         .await;
     times as f64 / last_start.get().as_secs_f64()
 }

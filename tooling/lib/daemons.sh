@@ -22,7 +22,8 @@ start_api() {
   local etcd=http://127.0.0.1:2379 pki=$state/pki
   supervise etcd etcd --data-dir "$state/etcd" --unsafe-no-fsync --quota-backend-bytes 8000000000 \
     --listen-client-urls $etcd --advertise-client-urls $etcd --listen-peer-urls http://127.0.0.1:2380 &
-  supervise apiserver kube-apiserver --etcd-servers $etcd \
+  # Tests and benchmarks are short of CPU rather than of memory.
+  GOGC=400 GOMEMLIMIT=12GiB supervise apiserver kube-apiserver --etcd-servers $etcd \
     --secure-port 443 --advertise-address "$node_ip" --service-cluster-ip-range "$service_network" \
     --tls-cert-file "$pki/apiserver.crt" --tls-private-key-file "$pki/apiserver.key" \
     --token-auth-file "$pki/tokens.csv" --authorization-mode RBAC \
