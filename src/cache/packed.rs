@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use lz4_flex::block::{compress_prepend_size_with_dict, decompress_size_prepended_with_dict};
+use lz4_flex::block as lz4;
 
 use super::Latest;
 use crate::{
@@ -24,8 +24,14 @@ pub struct PackedPod {
 #[derive(Debug)]
 struct Template {
     spec: PodSpec,
-    /// The JSON of the first of them.
-    dictionary: Box<[u8]>,
+    /// The JSON of the first of them, compressed.
+    first: Box<[u8]>,
+}
+
+impl Template {
+    fn dictionary(&self) -> Vec<u8> {
+        lz4::decompress_size_prepended(&self.first).unwrap_or_default()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -66,10 +72,10 @@ impl Packer {
                 containers: Arc::from(&*spec.containers),
                 ..spec.clone()
             },
-            dictionary: json.as_slice().into(),
+            first: lz4::compress_prepend_size(&json).as_slice().into(),
         };
         let template = self.0.share(key, |it| it.spec == spec, || new().into());
-        let own = compress_prepend_size_with_dict(&json, &template.dictionary);
+        let own = lz4::compress_prepend_size_with_dict(&json, &template.dictionary());
         PackedPod {
             own: own.as_slice().into(),
             template,
@@ -79,8 +85,9 @@ impl Packer {
 
 impl PackedPod {
     pub fn unpack(&self) -> Pod {
-        let Template { spec, dictionary } = &*self.template;
-        let json = decompress_size_prepended_with_dict(&self.own, dictionary).unwrap_or_default();
+        let (spec, dictionary) = (&self.template.spec, self.template.dictionary());
+        let json =
+            lz4::decompress_size_prepended_with_dict(&self.own, &dictionary).unwrap_or_default();
         let (metadata, status, node_name, volumes, affinity) =
             serde_json::from_slice(&json).unwrap_or_default();
         let spec = PodSpec {
@@ -157,6 +164,6 @@ mod tests {
         let [first, second, resized, _] = packed;
         assert!(Arc::ptr_eq(&first.template, &second.template));
         assert!(!Arc::ptr_eq(&first.template, &resized.template));
-        assert!(second.own.len() * 8 < second.template.dictionary.len());
+        assert!(second.own.len() * 8 < second.template.dictionary().len());
     }
 }

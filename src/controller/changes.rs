@@ -45,35 +45,35 @@ impl RecentRevisions {
 
 /// What was found for each fault of one object. It is not looked for twice.
 #[derive(Debug, Default)]
-pub struct Regressions(Vec<(Option<String>, String, Regression)>);
+pub struct Regressions(Vec<Arc<Found>>);
+
+#[derive(Debug)]
+struct Found {
+    container: Option<String>,
+    fingerprint: String,
+    regression: Regression,
+}
+
+impl Found {
+    fn is_of(&self, finding: &Finding) -> bool {
+        (&self.container, &self.fingerprint) == (&finding.container, &finding.fingerprint)
+    }
+}
 
 impl Regressions {
-    fn entry(finding: &Finding, found: Regression) -> (Option<String>, String, Regression) {
-        (
-            finding.container.clone(),
-            finding.fingerprint.clone(),
-            found,
-        )
-    }
-
-    fn of(&self, finding: &Finding) -> Option<&Regression> {
-        let mut all = self.0.iter();
-        let found = all.find(|it| (&it.0, &it.1) == (&finding.container, &finding.fingerprint));
-        found.map(|it| &it.2)
+    fn of(&self, finding: &Finding) -> Option<Arc<Found>> {
+        self.0.iter().find(|it| it.is_of(finding)).cloned()
     }
 
     pub fn add_to(&self, findings: &mut [Finding]) {
         for finding in findings {
-            self.of(finding).inspect(|it| it.add_to(finding));
+            self.of(finding).inspect(|it| it.regression.add_to(finding));
         }
     }
 
     pub fn previous_image(&self, container: &str) -> Option<String> {
-        let mut own = self
-            .0
-            .iter()
-            .filter(|it| it.0.as_deref() == Some(container));
-        own.find_map(|it| it.2.previous_image.clone())
+        let mut own = (self.0.iter()).filter(|it| it.container.as_deref() == Some(container));
+        own.find_map(|it| it.regression.previous_image.clone())
     }
 }
 
@@ -104,36 +104,37 @@ impl ChangeFinder<'_> {
                     pod,
                     finding,
                 };
-                match revisions {
-                    Some(revisions) => Some(change::regression(&inputs, revisions)),
-                    None => (!inputs.may_be_new()).then(Regression::default),
-                }
+                let regression = match revisions {
+                    Some(revisions) => change::regression(&inputs, revisions),
+                    None => (!inputs.may_be_new()).then(Regression::default)?,
+                };
+                Some(Arc::new(Found {
+                    container: finding.container.clone(),
+                    fingerprint: finding.fingerprint.clone(),
+                    regression,
+                }))
             };
-            let found = match known.of(finding).cloned().or_else(|| find(None)) {
+            let found = match known.of(finding).or_else(|| find(None)) {
                 None => {
                     let search = self.search(namespace, workload, pod);
                     let fetch = || self.fetch(namespace, workload);
                     let revisions = search.revisions.get_or_init(fetch).await.as_deref();
                     let shared = &mut search.found.lock();
-                    shared.of(finding).cloned().or_else(|| {
+                    shared.of(finding).or_else(|| {
                         let found = find(Some(revisions?))?;
-                        shared.0.push(Regressions::entry(finding, found.clone()));
+                        shared.0.push(Arc::clone(&found));
                         Some(found)
                     })
                 }
                 found => found,
             };
-            current.extend(found.map(|it| Regressions::entry(finding, it)));
+            current.extend(found);
         }
         // The reason of a crash can waver for a moment.
         if findings.is_empty() {
             known.0 = Vec::new();
         }
-        known.0.retain(|old| {
-            !current
-                .iter()
-                .any(|new| (&old.0, &old.1) == (&new.0, &new.1))
-        });
+        (known.0).retain(|old| !findings.iter().any(|it| old.is_of(it)));
         known.0.truncate(1);
         known.0.splice(..0, current);
         known.0.shrink_to_fit();

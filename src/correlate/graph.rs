@@ -18,7 +18,7 @@ use crate::{
     findings::{Attribution, Blame, FindingStore, ObjectFindings},
     logs,
     model::Pod,
-    policy::Policy,
+    policy::{DisclosureRevision, Policy},
 };
 
 const MAX_UNPACKED: usize = 128;
@@ -74,7 +74,7 @@ pub struct Root {
     pub summary: String,
     pub summary_without_log: Option<String>,
     pub advice: String,
-    pub disclosure: String,
+    pub disclosure: DisclosureRevision,
 }
 
 /// The id of the incident at an object that has the same fault whoever meets it.
@@ -94,7 +94,7 @@ impl Root {
             id: incident_id(&object, &reason),
             advice: guide.map_or("", |it| it.advice).to_owned(),
             summary_without_log: None,
-            disclosure: String::new(),
+            disclosure: Default::default(),
             object,
             reason,
             summary,

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::api::{CausedBy, Finding, Reason};
+use crate::{
+    api::{CausedBy, Finding, Reason},
+    policy::DisclosureRevision,
+};
 
 /// A root cause, as one of its dependants may be told of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,7 +13,7 @@ pub struct Blame {
     pub incident: String,
     pub caused_by: CausedBy,
     /// The settings for log text that its summary has been through.
-    pub disclosure: String,
+    pub disclosure: DisclosureRevision,
 }
 
 #[derive(Clone, Debug, PartialEq)]

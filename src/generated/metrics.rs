@@ -65,7 +65,7 @@ fn exposition(workloads: usize) -> String {
     let blame = Blame {
         incident: String::new(),
         caused_by: serde_json::from_value(caused_by).unwrap(),
-        disclosure: String::new(),
+        disclosure: Default::default(),
     };
     store.write().set(&lost, object);
     store.write().attribute(

@@ -106,7 +106,7 @@ impl Compiled {
                 usual.report.retention,
             ),
             redactor: Redactor::with(redact.clone()),
-            reading_revision: logs::fingerprint(&[&rules_text, &redaction_revision]),
+            reading_revision: logs::fingerprint(&[&rules_text, &redaction_revision]).into(),
             redaction_revision,
             routes: check.list("notify", &spec.notify, spec::MAX_ROUTES, route),
             rules: check.list("rules", &spec.rules, spec::MAX_RULES, rule),

@@ -36,7 +36,7 @@ pub struct Policy {
     pub retention: SignedDuration,
     pub redactor: Redactor,
     /// Changes with whatever makes a log read differently: the rules and the redaction.
-    pub reading_revision: String,
+    pub reading_revision: Arc<str>,
     /// Changes with the redaction.
     pub redaction_revision: String,
     pub routes: Vec<Route>,
@@ -72,6 +72,10 @@ impl Default for Policy {
     }
 }
 
+/// Stands for a policy's settings for log text. The default is no policy's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct DisclosureRevision(Option<(Arc<str>, EvidenceLevel)>);
+
 impl Policy {
     /// The policy for someone who is asking now: no grace period, and no crash is too old.
     pub fn on_demand(self) -> Self {
@@ -105,8 +109,8 @@ impl Policy {
     }
 
     /// Changes whenever a log would be read or quoted differently.
-    pub fn disclosure_revision(&self) -> String {
-        format!("{}/{:?}", self.reading_revision, self.evidence)
+    pub fn disclosure_revision(&self) -> DisclosureRevision {
+        DisclosureRevision(Some((Arc::clone(&self.reading_revision), self.evidence)))
     }
 
     /// Whether log text may be shown at all.

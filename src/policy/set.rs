@@ -200,7 +200,7 @@ fn combine<'a>(
     let texts: Vec<_> = patterns.iter().map(regex::Regex::as_str).collect();
     policy.redaction_revision = logs::redaction_revision(&texts);
     policy.reading_revision =
-        logs::fingerprint(&[&winner.reading_revision, &policy.redaction_revision]);
+        logs::fingerprint(&[&winner.reading_revision, &policy.redaction_revision]).into();
     policy.redactor = Redactor::with(patterns);
     policy
 }

@@ -20,7 +20,7 @@ use crate::{
     },
     diagnose::stored,
     model,
-    policy::Policy,
+    policy::{DisclosureRevision, Policy},
 };
 
 /// The message of the admission policy that confines the operator.
@@ -38,7 +38,7 @@ pub fn is_confined(error: &kube::Error) -> bool {
 pub struct AnnotationPatch {
     pod: ObjectMeta,
     wanted: Annotations,
-    disclosure: String,
+    disclosure: DisclosureRevision,
     /// The install that wrote those it replaces.
     pub(super) owner: Option<String>,
 }
@@ -61,11 +61,11 @@ impl AnnotationPatch {
 #[derive(Debug, Default)]
 pub struct AnnotationState {
     /// Our last patch, until the watch has caught up with it.
-    patched: Option<(String, Annotations)>,
+    patched: Option<Box<(String, Annotations)>>,
     /// The policy's settings for log text when they were last found right.
-    disclosure: Option<String>,
+    disclosure: Option<DisclosureRevision>,
     /// What the confinement refused, which is not tried again.
-    refused: Option<Annotations>,
+    refused: Option<Box<Annotations>>,
     /// A new leader needs a while to find again the root that an earlier one wrote.
     pub keeps_root_until: Option<Timestamp>,
 }
@@ -84,8 +84,8 @@ impl AnnotationState {
         };
         let seen = pod.metadata.resource_version.as_deref().unwrap_or_default();
         // Resource versions of one kind compare as numbers of any length.
-        (self.patched).take_if(|(ours, _)| (seen.len(), seen) >= (ours.len(), ours.as_str()));
-        let patched = self.patched.as_ref().map(|(_, ours)| ours.clone());
+        (self.patched).take_if(|ours| (seen.len(), seen) >= (ours.0.len(), ours.0.as_str()));
+        let patched = self.patched.as_ref().map(|ours| ours.1.clone());
         let shown = patched.unwrap_or_else(|| pod.annotations());
 
         let disclosure = policy.disclosure_revision();
@@ -102,7 +102,7 @@ impl AnnotationState {
             return None;
         }
         let is_alike = |it: &Annotations| it.say_the_same(&wanted) || can_stay(it, &wanted, policy);
-        (!self.refused.as_ref().is_some_and(is_alike)).then(|| AnnotationPatch {
+        (!self.refused.as_deref().is_some_and(is_alike)).then(|| AnnotationPatch {
             pod: ObjectMeta {
                 namespace: pod.metadata.namespace.clone(),
                 name: pod.metadata.name.clone(),
@@ -116,12 +116,12 @@ impl AnnotationState {
     }
 
     pub fn confirm(&mut self, patch: AnnotationPatch, version: String) {
-        self.patched = Some((version, patch.wanted));
+        self.patched = Some((version, patch.wanted).into());
         (self.refused, self.disclosure) = (None, Some(patch.disclosure));
     }
 
     pub fn refuse(&mut self, patch: AnnotationPatch) {
-        self.refused = Some(patch.wanted);
+        self.refused = Some(patch.wanted.into());
     }
 
     pub fn is_refused(&self) -> bool {

@@ -25,7 +25,7 @@ impl LogGap {
 pub struct LogDiagnosis {
     pub instance: InstanceId,
     /// The policy's, when it was read.
-    pub revision: String,
+    pub revision: Arc<str>,
     pub classification: Arc<Classification>,
     pub gap: Option<LogGap>,
     /// Only for a container that a probe can kill.

@@ -1,5 +1,7 @@
 //! What the log of a running container said when it was last read.
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{
@@ -16,7 +18,7 @@ const LONGEST_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 pub struct LiveLog {
     pub read_at: Timestamp,
     /// The policy's, when it was read.
-    pub revision: String,
+    pub revision: Arc<str>,
     pub reading: Result<LiveReading, LogGap>,
     pub listeners: Vec<Listener>,
 }

@@ -12,6 +12,7 @@ use crate::{
     api::{Finding, Symptom, Workload},
     cache::ReportCache,
     model::{InstanceId, Pod, RestartBaseline, Termination, after},
+    policy::DisclosureRevision,
 };
 
 const SETTLING_TIME: SignedDuration = SignedDuration::from_secs(3);
@@ -27,7 +28,7 @@ pub struct ObservedCrash {
     pub finding: Option<Finding>,
     pub excerpt: String,
     /// The policy's settings for log text. A change of them is a reason to report again.
-    pub disclosure: String,
+    pub disclosure: DisclosureRevision,
 }
 
 /// How much more can be learnt about a pod's terminations.
@@ -357,7 +358,7 @@ mod tests {
             crash,
             finding: Some(Finding::new(reason, String::new(), "", String::new())),
             excerpt: String::new(),
-            disclosure: String::new(),
+            disclosure: Default::default(),
         }]
     }
 

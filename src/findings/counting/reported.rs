@@ -5,7 +5,7 @@ use super::{
     counter::{Count, CountInputs, ObservedCrash, Outlook},
     ledger::{ReportSubject, uncounted},
 };
-use crate::{api::Reason, model::InstanceId};
+use crate::{api::Reason, model::InstanceId, policy::DisclosureRevision};
 
 /// The latest termination of a container that was dealt with, and the report that it went to.
 #[derive(Debug)]
@@ -13,7 +13,7 @@ pub struct LastReported {
     instance: InstanceId,
     number: u32,
     pub report: Option<String>,
-    disclosure: String,
+    disclosure: DisclosureRevision,
 }
 
 impl LastReported {
@@ -22,7 +22,7 @@ impl LastReported {
             instance,
             number,
             report: None,
-            disclosure: String::new(),
+            disclosure: Default::default(),
         }
     }
 }
