@@ -157,10 +157,12 @@ impl Pod {
     pub async fn add_workload(&self, api: &Api, old_replica_sets: usize) {
         let (name, namespace) = (&self.workload, &self.namespace);
         let labels = json!({"app.kubernetes.io/name": name});
+        let revision =
+            json!({"deployment.kubernetes.io/revision": (old_replica_sets + 1).to_string()});
         let add = async |resource, name: String, owners: Value, hash: &str, replicas| {
             let path = format!("/apis/apps/v1/namespaces/{namespace}/{resource}");
             let object = json!({
-                "metadata": {"name": name, "labels": labels, "ownerReferences": owners},
+                "metadata": {"name": name, "labels": labels, "ownerReferences": owners, "annotations": revision},
                 "spec": {"replicas": replicas, "selector": {"matchLabels": labels}, "template": self.template(hash)},
             });
             let status = json!({"status": {

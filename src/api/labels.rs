@@ -23,15 +23,6 @@ impl Labels {
             .all(|(key, value)| self.get(key) == Some(value))
     }
 
-    pub fn without(&self, key: &str) -> Self {
-        let is_kept = |pair: &&str| pair.split_once('=').is_none_or(|it| it.0 != key);
-        Self(
-            Vec::from_iter(self.0.split(',').filter(is_kept))
-                .join(",")
-                .into(),
-        )
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.split(',').filter_map(|pair| pair.split_once('='))
     }

@@ -1,7 +1,5 @@
 //! The objects that create pods, and through them the workload of each pod.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use kube::Resource;
 
@@ -71,13 +69,12 @@ impl ControllerDetail {
 
 impl Cache {
     pub fn controller(&self, kind: &str, namespace: &str, name: &str) -> Option<&ControllerRecord> {
-        Some(self.controllers.get(kind)?.get(namespace, name)?)
+        self.controllers.get(kind)?.get(namespace, name)
     }
 
     pub fn controllers(&self) -> impl Iterator<Item = (ObjectKey, &ControllerRecord)> {
         self.controllers.iter().flat_map(|(kind, table)| {
-            (table.iter())
-                .map(|(namespace, name, it)| (ObjectKey::new(kind, namespace, name), &**it))
+            (table.iter()).map(|(namespace, name, it)| (ObjectKey::new(kind, namespace, name), it))
         })
     }
 
@@ -111,7 +108,7 @@ impl Cache {
         let table = self.controllers.get(kind).into_iter();
         let mut children: Vec<_> = (table.flat_map(|it| it.in_namespace(&key.namespace)))
             .filter(|(_, record)| key.is(&record.workload))
-            .map(|(name, record)| (keyed(name), Some(&**record)))
+            .map(|(name, record)| (keyed(name), Some(record)))
             .collect();
         if !self.is_listed(kind) {
             let unseen = self
@@ -175,25 +172,13 @@ impl Cache {
         changes.push(Change::Object(self.parent(&key).unwrap_or(key)));
     }
 
-    /// A Deployment keeps ten old ReplicaSets by default. Without the label that tells their pods
-    /// apart, of which they have none, they share one record.
-    fn share_retired(&mut self, namespace: &str, old: ControllerRecord) -> Arc<ControllerRecord> {
-        let pod_labels = old.pod_labels.without("pod-template-hash");
-        let workload = old.workload.clone();
-        self.retired.share(
-            (namespace, &workload, pod_labels.clone()),
-            |it| it.workload == workload,
-            || ControllerRecord { pod_labels, ..old }.into(),
-        )
-    }
-
     fn store_controller(
         &mut self,
         key: ObjectKey,
-        new: Option<Arc<ControllerRecord>>,
+        new: Option<ControllerRecord>,
         changes: &mut Vec<Change>,
     ) {
-        self.change_template(&key, new.as_deref(), changes);
+        self.change_template(&key, new.as_ref(), changes);
         let (namespace, parent) = (&key.namespace, self.parent(&key));
         let table = self.controllers.entry(key.kind).or_default();
         let old = match new {
@@ -201,7 +186,7 @@ impl Cache {
             None => table.remove(namespace, &key.name),
         };
         let (old, new) = (
-            old.as_deref(),
+            old.as_ref(),
             self.controller(key.kind, namespace, &key.name),
         );
         let success = |record: Option<&ControllerRecord>| record?.success.as_deref().copied();
@@ -220,7 +205,7 @@ impl Cache {
             changes.extend((failed.filter(|it| self.pods.is_tracked(it))).map(Change::Object));
         }
         // A parent that comes late takes its children's findings over.
-        if old.is_none() && self.is_listed(key.kind) {
+        if old.is_none() && new.is_some() && self.is_listed(key.kind) {
             let children = self.children(&key).into_iter();
             let troubled = children.filter(|(_, it)| it.is_some_and(|it| it.detail.is_some()));
             changes.extend(troubled.map(|(child, _)| Change::Object(child)));
@@ -264,15 +249,10 @@ where
             success: controller.success(K::KIND).map(Box::new),
             detail: facts.map(|it| ControllerDetail::new(it, old, cache.is_listed(K::KIND)).into()),
         };
-        let record = match (K::KIND, record.desired, &record.detail) {
-            ("ReplicaSet", Some(0), None) => cache.share_retired(namespace, record),
-            _ => record.into(),
-        };
-        cache.store_controller(
-            ObjectKey::new(K::KIND, namespace, name),
-            Some(record),
-            changes,
-        );
+        let is_old = (K::KIND, &*record.workload.kind, record.desired)
+            == ("ReplicaSet", "Deployment", Some(0));
+        let record = (!is_old || !cache.drops_old_replica_sets).then_some(record);
+        cache.store_controller(ObjectKey::new(K::KIND, namespace, name), record, changes);
     }
 
     fn names(cache: &Cache) -> impl Iterator<Item = (&str, &str)> {

@@ -91,13 +91,14 @@ pub struct Cache {
     pub policies: PolicySet,
     pub reports: ReportCache,
     pub revisions: SavedRevisions,
-    controllers: BTreeMap<&'static str, Table<Arc<ControllerRecord>>>,
-    retired: Latest<ControllerRecord>,
+    controllers: BTreeMap<&'static str, Table<ControllerRecord>>,
     /// A `Table` for each kind that needs no digest of its own.
     objects: HashMap<&'static str, Box<dyn Any + Send + Sync>>,
     listed: HashSet<&'static str>,
     /// Whether the pods of every namespace are here, so that a node's free room is known.
     pub has_every_pod: bool,
+    /// A Deployment keeps ten by default. They tell nothing, unless someone asks about one by name.
+    pub drops_old_replica_sets: bool,
 }
 
 impl Cache {

@@ -10,7 +10,7 @@ use lz4_flex::block as lz4;
 use super::Latest;
 use crate::{
     api::annotations::REASON,
-    model::{Pod, PodSpec},
+    model::{Container, Pod, PodSpec},
 };
 
 #[derive(Debug)]
@@ -54,6 +54,8 @@ impl Packer {
         );
         let json = serde_json::to_vec(&own).unwrap_or_default();
         let spec = PodSpec {
+            containers: spec.containers.iter().map(Container::digested).collect(),
+            init_containers: (spec.init_containers.iter().map(Container::digested)).collect(),
             node_name: None,
             volumes: Vec::new(),
             affinity: None,
@@ -66,12 +68,8 @@ impl Packer {
             metadata.annotations.as_ref().and_then(|it| it.get(REASON)),
             Vec::from_iter(spec.containers.iter().map(|it| &it.image)),
         );
-        // Parsing leaves every list with room to spare, and a copy has none.
         let new = || Template {
-            spec: PodSpec {
-                containers: Arc::from(&*spec.containers),
-                ..spec.clone()
-            },
+            spec: spec.clone(),
             first: lz4::compress_prepend_size(&json).as_slice().into(),
         };
         let template = self.0.share(key, |it| it.spec == spec, || new().into());
@@ -165,5 +163,15 @@ mod tests {
         assert!(Arc::ptr_eq(&first.template, &second.template));
         assert!(!Arc::ptr_eq(&first.template, &resized.template));
         assert!(second.own.len() * 8 < second.template.dictionary().len());
+    }
+
+    #[test]
+    fn of_its_variables_only_the_addresses_are_kept() {
+        let container =
+            json!([{"env": [{"name": "DB", "value": "postgres://shop:tulip@db:5432"}]}]);
+        let pod = pod(json!({"spec": {"initContainers": container, "containers": container}}));
+        let kept = Packer::default().pack(&pod).unpack();
+        assert!(kept.addresses().eq(pod.addresses()) && kept.addresses().count() == 2);
+        assert_eq!(format!("{:?}", kept.spec).matches("Digested").count(), 2);
     }
 }

@@ -37,11 +37,9 @@ impl SavedRevisions {
 impl Cache {
     /// `None` for a workload that is known to have just one.
     pub fn revision_query(&self, namespace: &str, workload: &Workload) -> Option<RevisionQuery> {
-        let selected = |kind| {
-            let record = self.controller(&workload.kind, namespace, &workload.name)?;
-            let selector = record.rollouts.as_ref()?.selector.clone();
-            Some(RevisionQuery::Selected(kind, selector))
-        };
+        let record = self.controller(&workload.kind, namespace, &workload.name);
+        let rollouts = record.and_then(|it| it.rollouts.as_ref());
+        let selected = |kind| Some(RevisionQuery::Selected(kind, rollouts?.selector.clone()));
         let owned = |kind| {
             let table = self.controllers.get(kind).into_iter();
             let all = table.flat_map(|it| it.in_namespace(namespace));
@@ -49,6 +47,7 @@ impl Cache {
         };
         let (kind, mut names) = match &*workload.kind {
             "StatefulSet" | "DaemonSet" => return selected("ControllerRevision"),
+            "Deployment" if rollouts?.has_rolled_out => return selected("ReplicaSet"),
             "Deployment" => return owned("ReplicaSet").nth(1).and(selected("ReplicaSet")),
             "CronJob" => {
                 let jobs = self.children(&ObjectKey::new("CronJob", namespace, &workload.name));

@@ -250,7 +250,7 @@ impl Cache {
         service: &'a ServiceFacts,
     ) -> impl Iterator<Item = (&'static str, &'a ControllerRecord)> {
         let all = self.controllers.iter().flat_map(move |(kind, table)| {
-            table.in_namespace(namespace).map(|(_, it)| (*kind, &**it))
+            table.in_namespace(namespace).map(|(_, it)| (*kind, it))
         });
         all.filter(|(_, controller)| service.selects(&controller.pod_labels))
     }

@@ -233,25 +233,37 @@ fn a_dormant_pod_wakes_with_its_past_at_the_next_death_even_if_that_is_backdated
 }
 
 #[test]
-fn old_replica_sets_share_one_record() {
-    type ReplicaSet = crate::model::ControllerOf<k8s_openapi::api::apps::v1::ReplicaSet>;
-    let mut cache = Cache::default();
-    for (hash, replicas) in [("a", 0), ("b", 0), ("c", 1)] {
-        let owner = json!({"kind": "Deployment", "name": "api"});
-        let labels = json!({"app": "api", "pod-template-hash": hash});
-        let object = json!({
-            "metadata": {"namespace": "shop", "name": hash, "ownerReferences": [owner]},
-            "spec": {"replicas": replicas, "template": {"metadata": {"labels": labels}}},
-            "status": {"replicas": replicas, "readyReplicas": replicas},
-        });
-        wakes::<ReplicaSet>(&mut cache, object);
+fn old_replica_sets_are_dropped_and_still_fetched_as_revisions() {
+    use k8s_openapi::api::apps::v1::{Deployment, ReplicaSet};
+
+    use crate::{api::Workload, model::ControllerOf};
+
+    let mut cache = Cache {
+        drops_old_replica_sets: true,
+        ..Cache::default()
+    };
+    for (name, owner, replicas, is_kept) in [
+        ("api-a", "Deployment", 1, true),
+        ("api-a", "Deployment", 0, false),
+        ("api-b", "Deployment", 1, true),
+        ("api-c", "Rollout", 0, true),
+    ] {
+        let owner = json!({"kind": owner, "name": "api"});
+        let metadata = json!({"namespace": "shop", "name": name, "ownerReferences": [owner]});
+        let object = json!({"metadata": metadata, "spec": {"replicas": replicas}});
+        wakes::<ControllerOf<ReplicaSet>>(&mut cache, object);
+        assert_eq!(
+            cache.controller("ReplicaSet", "shop", name).is_some(),
+            is_kept
+        );
     }
-    let [a, b, c] = ["a", "b", "c"].map(|it| cache.controller("ReplicaSet", "shop", it).unwrap());
-    assert!(std::ptr::eq(a, b));
-    assert_eq!(
-        [&*a.pod_labels.0, &*c.pod_labels.0],
-        ["app=api", "app=api,pod-template-hash=c"]
-    );
+    for (revision, is_fetched) in [("1", false), ("2", true)] {
+        let annotations = json!({"deployment.kubernetes.io/revision": revision});
+        let metadata = json!({"namespace": "shop", "name": "api", "generation": 2, "annotations": annotations});
+        wakes::<ControllerOf<Deployment>>(&mut cache, json!({"metadata": metadata}));
+        let query = cache.revision_query("shop", &Workload::new("Deployment", "api"));
+        assert_eq!(query.is_some(), is_fetched);
+    }
 }
 
 #[test]

@@ -124,6 +124,7 @@ pub async fn run(settings: Settings) -> Result<()> {
     cache.has_every_pod = settings.namespaces.is_empty();
     cache.pods.excluded_namespaces = settings.excluded_namespaces.iter().cloned().collect();
     cache.pods.promotes_on_timer = true;
+    cache.drops_old_replica_sets = true;
     cache.policies = PolicySet::new(settings.default_policy, settings.max_evidence);
     cache.pods.compacted.usual_horizon = Some(cache.policies.horizon(None));
     let named = settings

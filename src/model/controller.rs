@@ -196,7 +196,10 @@ impl Controller {
 
     /// `None` for one that was never edited.
     pub fn rollouts(&self) -> Option<Rollouts> {
+        let annotations = self.metadata.annotations.as_ref();
+        let revision = annotations.and_then(|it| it.get("deployment.kubernetes.io/revision"));
         (self.metadata.generation != Some(1)).then(|| Rollouts {
+            has_rolled_out: revision.is_some_and(|it| it != "1"),
             selector: self.selector(),
             is_on_delete: self.spec.update_strategy.kind == "OnDelete",
             manager: Manager::of(&self.metadata),

@@ -103,7 +103,7 @@ pub struct Container {
     pub ports: Vec<Port>,
     #[serde(deserialize_with = "own_mounts")]
     pub volume_mounts: Box<[Named]>,
-    pub env: Variables,
+    pub(super) env: Variables,
     #[serde(deserialize_with = "heap_settings")]
     command: Box<[HeapSetting]>,
     #[serde(deserialize_with = "heap_settings")]
@@ -119,8 +119,16 @@ fn own_mounts<'de, D: serde::Deserializer<'de>>(it: D) -> Result<Box<[Named]>, D
 
 impl Container {
     /// In the order in which a runtime reads them.
-    pub fn heap_settings(&self) -> impl Iterator<Item = &HeapSetting> {
-        self.env.heap.iter().chain(&self.command).chain(&self.args)
+    pub fn heap_settings(&self) -> Vec<HeapSetting> {
+        [&*self.env.digest().heap, &self.command, &self.args].concat()
+    }
+
+    /// A copy to keep, without the values of its variables.
+    pub fn digested(&self) -> Self {
+        Self {
+            env: Variables::Digested(self.env.digest().into_owned()),
+            ..self.clone()
+        }
     }
 }
 

@@ -95,6 +95,8 @@ pub struct Rollouts {
     /// Its `matchLabels`, which all of its revisions have.
     pub selector: Labels,
     pub is_on_delete: bool,
+    /// Whether it is a Deployment that says it is past its first revision.
+    pub has_rolled_out: bool,
     pub manager: Option<Manager>,
 }
 

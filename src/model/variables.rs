@@ -1,5 +1,7 @@
 //! The addresses and heap sizes in a container's literal variables. Nothing else of a value is kept.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use super::{HeapSetting, Pod};
@@ -40,29 +42,65 @@ pub struct Address {
     pub port: Option<u16>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+/// Searching them is a quarter of the work on a pod, so that waits until the pod is tracked.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "Vec<Variable>")]
-pub struct Variables {
+pub enum Variables {
+    Literal(Vec<Variable>),
+    Digested(Digest),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Digest {
     /// Without their container.
     addresses: Box<[Address]>,
     pub heap: Box<[HeapSetting]>,
 }
 
-#[derive(Default, Deserialize)]
+/// Its value may be a secret, so `Debug` shows only its name.
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
-struct Variable {
+pub struct Variable {
     name: String,
     value: String,
 }
 
+impl std::fmt::Debug for Variable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl Default for Variables {
+    fn default() -> Self {
+        Self::Digested(Digest::default())
+    }
+}
+
 impl From<Vec<Variable>> for Variables {
-    fn from(mut all: Vec<Variable>) -> Self {
+    fn from(all: Vec<Variable>) -> Self {
+        Self::Literal(all)
+    }
+}
+
+impl Variables {
+    pub(super) fn digest(&self) -> Cow<'_, Digest> {
+        match self {
+            Self::Literal(all) => Cow::Owned(Digest::of(all)),
+            Self::Digested(digest) => Cow::Borrowed(digest),
+        }
+    }
+}
+
+impl Digest {
+    fn of(all: &[Variable]) -> Self {
+        let mut all = Vec::from_iter(all);
         // Of two variables with one name, the later is set.
         all.reverse();
         all.sort_by(|a, b| a.name.cmp(&b.name));
         all.dedup_by(|a, b| a.name == b.name);
         let (mut addresses, mut heap) = (Vec::new(), Vec::new());
-        for Variable { name, value } in &all {
+        for Variable { name, value } in all {
             heap.extend(HeapSetting::all_in(value).chain(HeapSetting::of_variable(name, value)));
             let found = endpoints(name, value).filter(|_| may_hold_an_address(name));
             addresses.extend(found.map(|(host, port)| Address {
@@ -87,13 +125,11 @@ impl Pod {
             .iter()
             .chain(&*self.spec.containers);
         containers.flat_map(|container| {
-            let addresses = container.env.addresses.iter();
-            addresses
-                .filter(|it| !self.has_alias(&it.host))
-                .map(|it| Address {
-                    container: container.name.clone(),
-                    ..it.clone()
-                })
+            let addresses = container.env.digest().into_owned().addresses.into_iter();
+            (addresses.filter(|it| !self.has_alias(&it.host))).map(|it| Address {
+                container: container.name.clone(),
+                ..it
+            })
         })
     }
 

@@ -1,7 +1,6 @@
 //! Keeps the cache in step with one watch, for ever.
 
 use std::{
-    collections::HashSet,
     hash::{BuildHasher, RandomState},
     time::Duration,
 };
@@ -144,20 +143,22 @@ impl<K: Kind> Watch<K> {
                 if let Some(listed) = listed {
                     listed
                         .names
-                        .insert(listed.hasher.hash_one(name_of(object.meta())));
+                        .push(listed.hasher.hash_one(name_of(object.meta())));
                 }
                 object.apply(cache, changes);
             }
             watcher::Event::Delete(object) => object.delete(cache, changes),
             watcher::Event::InitDone => {
-                let listed = listed.take().unwrap_or_default();
+                let mut listed = listed.take().unwrap_or_default();
+                listed.names.sort_unstable();
                 let exists = |namespace: &str, name: &str| {
                     self.namespace
                         .as_ref()
                         .is_some_and(|watched| watched != namespace)
                         || listed
                             .names
-                            .contains(&listed.hasher.hash_one((namespace, name)))
+                            .binary_search(&listed.hasher.hash_one((namespace, name)))
+                            .is_ok()
                 };
                 cache.end_list::<K>(&exists, changes);
             }
@@ -169,7 +170,7 @@ impl<K: Kind> Watch<K> {
 #[derive(Default)]
 struct Listed {
     hasher: RandomState,
-    names: HashSet<u64>,
+    names: Vec<u64>,
 }
 
 /// `None` for what a watch meets in its ordinary life: a dropped connection, an expired version.

@@ -26,7 +26,7 @@ fn heap(termination: &Termination<'_>, limit: &str) -> Option<String> {
     let bytes = amount("memory", limit).filter(|it| *it > 0)?;
     // The last one wins, and a size beats a percentage.
     let settings = termination.container.heap_settings();
-    let setting = settings.max_by_key(|it| !it.is_percentage())?;
+    let setting = settings.iter().max_by_key(|it| !it.is_percentage())?;
     let (HeapSetting { name, value }, share) = (setting, setting.bytes(bytes)? / bytes as f64);
     let verdict = match share {
         _ if share > 1.0 => "is above",
