@@ -10,8 +10,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
+
+const SOURCES: &str = "rules/sources.tsv";
 
 type Phrases = Vec<String>;
 type Markers = BTreeMap<String, Phrases>;
@@ -35,6 +37,7 @@ struct File {
     rules: Vec<Rule>,
     markers: Markers,
     crash_reports: Vec<CrashReport>,
+    jvm_packages: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,12 +82,43 @@ struct Tables {
     products: Vec<String>,
     markers: Vec<String>,
     crash_reports: Vec<String>,
+    jvm_packages: Vec<String>,
+}
+
+/// The phrases that `SOURCES` lists, and whether each has been asked for.
+struct Sources<'a>(BTreeMap<&'a str, bool>);
+
+impl<'a> Sources<'a> {
+    fn parse(listed: &'a str) -> Result<Self> {
+        let phrase = |row: &'a str| match row.split_once('\t') {
+            Some((phrase, source)) if !source.trim().is_empty() => Ok((phrase, false)),
+            _ => bail!("in {SOURCES}, {row:?} is not a phrase, a tab and a source"),
+        };
+        listed.lines().map(phrase).collect::<Result<_>>().map(Self)
+    }
+
+    /// Where a rule has no `source`, and in a general marker, each phrase needs its own.
+    fn check(&mut self, file: &File, is_general: bool) -> Result<()> {
+        let rules = file.rules.iter().filter(|rule| rule.source.is_empty());
+        let markers = file.markers.values().filter(|_| is_general);
+        for phrase in rules.map(|rule| &rule.any).chain(markers).flatten() {
+            let Some(is_used) = self.0.get_mut(phrase.as_str()) else {
+                bail!(
+                    "{phrase:?} has no source: give its rule a `source`, or list it in {SOURCES}"
+                );
+            };
+            *is_used = true;
+        }
+        Ok(())
+    }
 }
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=rules");
     let kinds: BTreeMap<String, Kind> = read(Path::new("rules/kinds.yaml"))?;
     let mut tables = Tables::default();
+    let listed = fs::read_to_string(SOURCES).with_context(|| format!("cannot read {SOURCES}"))?;
+    let mut sources = Sources::parse(&listed)?;
     for folder in ["general", "runtimes", "products"] {
         let files = fs::read_dir(Path::new("rules").join(folder))?;
         let mut paths: Vec<PathBuf> = files.map(|it| Ok(it?.path())).collect::<Result<_>>()?;
@@ -92,9 +126,15 @@ fn main() -> Result<()> {
         paths.sort();
         for path in paths {
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
-            (tables.add(&name, read(&path)?, &kinds))
+            let file = read(&path)?;
+            (sources.check(&file, folder == "general"))
+                .and_then(|()| tables.add(&name, file, &kinds))
                 .with_context(|| format!("in {}", path.display()))?;
         }
+    }
+
+    if let Some((phrase, _)) = sources.0.iter().find(|(_, is_used)| !**is_used) {
+        bail!("{SOURCES} lists {phrase:?}, which no rule or general marker needs it for");
     }
 
     let mut code = String::from("pub mod kinds {\nuse super::*;\n");
@@ -117,6 +157,7 @@ fn main() -> Result<()> {
         ("#[cfg(test)] static EXAMPLES: &[Examples]", tables.examples),
         ("static PRODUCTS: &[Product]", tables.products),
         ("pub static MARKERS: &[MarkerRow]", tables.markers),
+        ("pub static JVM_PACKAGES: &[&str]", tables.jvm_packages),
         (
             "pub static CRASH_REPORTS: &[CrashReport]",
             tables.crash_reports,
@@ -151,6 +192,8 @@ impl Tables {
             (self.add_rule(name, rule, product, kinds))
                 .with_context(|| format!("in the rule {name}/{}", rule.kind))?;
         }
+        let packages = file.jvm_packages.iter().map(|it| format!("{it:?}"));
+        self.jvm_packages.extend(packages);
         for report in &file.crash_reports {
             self.crash_reports.push(format!(
                 "CrashReport {{ opening: {:?}, runtime: {:?}, message_lines: {}, closing: {:?} }}",
@@ -180,7 +223,6 @@ impl Tables {
         let kind = (kinds.get(&rule.kind)).context("rules/kinds.yaml has no such kind")?;
         for (key, is_missing) in [
             ("any", rule.any.is_empty() && rule.frames.is_empty()),
-            ("source", rule.source.is_empty()),
             ("match", rule.r#match.is_empty()),
             ("no_match", rule.no_match.is_empty()),
             ("scope", rule.elsewhere.is_some() && product.is_none()),

@@ -122,6 +122,12 @@ secret-setting:
   rank: Weak
   summary: A key in the configuration is malformed
 
+wrong-key:
+  reason: InvalidConfig
+  rank: Exact
+  summary: Stored data was encrypted with another key
+  advice: Restore the key that the data was encrypted with. A chart that generates it makes a new one when it is installed again.
+
 value-words:
   reason: InvalidConfig
   rank: Vague

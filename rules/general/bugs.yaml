@@ -3,12 +3,9 @@
 rules:
   - kind: data-race
     any:
-      ["warning: data race", "threadsanitizer: data race",
-       "non-concurrent collections must have exclusive access",
-       "collection was modified; enumeration", "concurrent map*write", "data race detected",
-       "race condition detected", "concurrent write to websocket",
-       "second operation * started on this context"]
-    source: Wordings that many programs share
+      ["warning: data race", "non-concurrent collections must have exclusive access",
+       "collection was modified; enumeration", "concurrent map*write",
+       "concurrent write to websocket", "second operation * started on this context"]
     match: ["panic: concurrent write to websocket connection"]
     no_match: ["limiting concurrent map tasks to 4"]
 
@@ -20,12 +17,10 @@ rules:
        "undefined method * for nil", "option::unwrap()` on a `none` value",
        "attempt to index * (a nil value)", "null pointer dereference",
        "uninitializedpropertyaccessexception", "null check operator used on a null value",
-       "cannot call method * of null", "cannot call method * of undefined", ", null given",
-       "function nil.*", "null is not iterable", "and 'nonetype'", "'nonetype' and",
+       ", null given", "function nil.*", "null is not iterable", "and 'nonetype'", "'nonetype' and",
        "no implicit conversion of nil", "nil can't be coerced", "unexpectedly found nil",
        "attempt to * a nil value", "null reference", "expected, got nil",
        "attempt to call * nil value", "nullable object must have a value"]
-    source: Wordings that many programs share
     match: ["AttributeError: 'NoneType' object has no attribute 'id'"]
     no_match: ["Cannot read properties from app.properties"]
 
@@ -35,9 +30,7 @@ rules:
        "stackoverflowerror", "stackoverflowexception", "has overflowed its stack",
        "maximum function nesting level", "maximum call stack size of",
        "addresssanitizer: stack-overflow", "cannot recover from stack overflow",
-       "stack overflow detected", "stack overflow in", "infinite recursion", "too much recursion",
-       "c stack overflow", "recursion limit exceeded"]
-    source: Wordings that many programs share
+       "stack overflow in", "infinite recursion", "c stack overflow", "recursion limit exceeded"]
     match: ["thread 'main' has overflowed its stack"]
     no_match: ["ask on Stack Overflow for help"]
 
@@ -45,10 +38,9 @@ rules:
     any:
       ["deadlock detected", "deadlock found", "java-level deadlock", "resource deadlock avoided",
        "was deadlocked on", "edeadlk", "possible deadlock", "potential deadlock",
-       "deadlockdetected", "deadlock victim", "detected a deadlock", "detected deadlock",
-       "deadlock was detected", "deadlockerror", "deadlockexception", "would deadlock",
-       "is deadlocked", "result in deadlock", "result in a deadlock"]
-    source: Wordings that many programs share
+       "deadlockdetected", "deadlock victim", "detected deadlock", "deadlock was detected",
+       "deadlockerror", "deadlockexception", "would deadlock", "is deadlocked",
+       "result in deadlock"]
     match: ["ERROR: deadlock detected"]
     no_match: ["deadlock_timeout = 1s"]
 
@@ -56,18 +48,15 @@ rules:
     any:
       ["segmentation fault", "segmentation violation", "segfault", "sigsegv", "sigbus", "bus error",
        "sigfpe", "floating point exception", "got signal 11", "by signal 11", "by signal: 11",
-       "on signal 11", "with signal 11", "got signal: 11", "signal 11 received", "fatal signal 11",
+       "on signal 11", "with signal 11", "got signal: 11", "fatal signal 11",
        "accessviolationexception", "addresssanitizer", "internal clr error", "with signal 7",
        "by signal 7", "on signal 7", "got signal 7", "to signal 11", "to signal 7",
-       "received signal 11", "received signal 7", "signal 11 caught", "signal received: 11",
-       "signal received: 7"]
-    source: Wordings that many programs share
+       "received signal 11", "received signal 7", "signal received: 11", "signal received: 7"]
     match: ["server process (PID 31) was terminated by signal 11"]
     no_match: ["server process (PID 31) was terminated by signal 15"]
 
   - kind: go-nil-signal
     any: ["[signal sigsegv: * pc="]
-    source: Wordings that many programs share
     match: ["[signal SIGSEGV: segmentation violation code=0x1 addr=0x8 pc=0x4a]"]
     no_match: ["SIGSEGV: segmentation violation"]
 
@@ -75,7 +64,6 @@ rules:
     any:
       ["unexpected fault address", "fatal error: fault",
        "unexpected signal during runtime execution"]
-    source: Wordings that many programs share
     match: ["unexpected fault address 0x7f00"]
     no_match: ["the fault address is logged"]
 
@@ -83,7 +71,6 @@ rules:
     any:
       ["malloc(): *", "free(): *", "realloc(): *", "malloc_consolidate(): *",
        "tcache_thread_shutdown(): *", "heap corrupted", "heap corruption"]
-    source: Wordings that many programs share
     match: ["free(): invalid pointer"]
     no_match: ["free() returned 4 pages"]
 
@@ -92,14 +79,10 @@ rules:
       ["assertion `*' failed", "^assertion failed: *.c", "failed ceph_assert",
        "=== assertion failed ===", "pure virtual method called", "# fatal error in * line",
        "#failuremessage object", "sweep increased allocation count", "found bad pointer in go heap",
-       "failed assert(*", "assert failure", "invariant failure", "fatal assertion", "ceph_abort*",
-       "assertion * failed at", "debug check failed", "#  assertion failed: ", "] check failed: ",
-       "^check failed: ", "# check failed: ", ": check failed: ", "assertion '*' failed",
-       'assertion "*" failed', "*.c:*: assertion failed", "*.cc:*: assertion failed",
-       "*.cpp:*: assertion failed", "assertion failed at", "assertion failed in",
-       "assertion failure", "assertion (*) failed", "insist(*) failed", "require(*) failed",
-       "failed assertion"]
-    source: Wordings that many programs share
+       "invariant failure", "fatal assertion", "debug check failed", "#  assertion failed: ",
+       "] check failed: ", "^check failed: ", ": check failed: ", "assertion '*' failed",
+       'assertion "*" failed', "assertion failed at", "assertion failed in", "assertion failure",
+       "insist(*) failed", "failed assertion"]
     match: ["app: cart.c:8: main: Assertion `count > 0' failed."]
     no_match: ["assertions are enabled"]
 
@@ -109,14 +92,12 @@ rules:
        "on signal 6", "fatal python error: aborted", "[bug] aborted", "trace/breakpoint trap",
        "crashed by signal", "a fatal error has been detected by the java",
        "terminate called without", "exit code 139", "exited with code 139", "exit status 139",
-       "with signal 6", "this program has encountered a fatal error", "std::terminate",
-       "caught aborted", "caught signal (aborted)", "exit code 134", "exited with code 134",
-       "signal: aborted", "was sent code 139", "was sent code 134", "signal: segmentation",
+       "with signal 6", "caught aborted", "caught signal (aborted)", "exit code 134",
+       "exited with code 134", "signal: aborted", "was sent code 139", "was sent code 134",
        "to signal 6", "received signal 6", "^#0  0x*", "exit status 134", "exit code: 139",
-       "exit code: 134", "exit code 135", "exit status 135", "was sent code 135", "exit code -11",
-       "exitcode -11", "exitcode: -11", "exit code -6", "exitcode -6", "exited with status 139",
+       "exit code: 134", "exit code 135", "exit status 135", "exit code -11", "exitcode -11",
+       "exitcode: -11", "exit code -6", "exitcode -6", "exited with status 139",
        "exited with status 134"]
-    source: Wordings that many programs share
     match: ["Aborted (core dumped)"]
     no_match: ["Illegal instruction (core dumped)"]
 
@@ -129,11 +110,10 @@ rules:
        "arithmeticexception", "nosuchelementexception", "indexoutofrangeexception",
        "argumentnullexception", "argumentoutofrangeexception", "invalidcastexception",
        "dividebyzeroexception", "divisionbyzeroerror", "functionclauseerror", "std::out_of_range",
-       "matcherror", "reflect: *", "reflect.set: *", "reflect.value.*", "sync: *waitgroup",
+       "matcherror", "reflect: *", "reflect.value.*", "sync: *waitgroup",
        "duplicate metrics collector", "multiple registrations for", "err_http_headers_sent",
        "badmatch", "syntax error in conditional expression", "syntax error near unexpected token",
        "unexpected eof while looking for matching", ": bad substitution"]
-    source: Wordings that many programs share
     match: ["panic: runtime error: index out of range [3] with length 3"]
     no_match: ["TypeError: fetch failed: connect ECONNREFUSED 10.0.0.7:80"]
 
@@ -142,19 +122,17 @@ rules:
       ["unhandled exception", "unhandled error", "unhandled rejection", "unhandledrejection",
        "uncaught exception", "uncaughtexception", "uncaught error", "runtimeerror", "syntaxerror",
        ": syntax error: ", "exception during startup:", "unrecoverable error: *error(*",
-       "unrecoverable error: *exception(*", "assertionerror", "unhandledpromiserejection",
-       "{badmatch,{error,", "reason for termination", "badarg"]
-    source: Wordings that many programs share
+       "assertionerror", "unhandledpromiserejection", "{badmatch,{error,", "reason for termination",
+       "badarg"]
     match: ["Unhandled exception in the main loop"]
     no_match: ["installing a handler for exceptions"]
 
   - kind: no-cause
     any:
-      ["signal 9 (sigkill)", "was sent sigkill", "signal: killed", "<signals.sigkill: 9>",
-       "killed by signal 9", "terminated by signal 9", "exited with code 137", "exit code 137",
-       "exit status 137", "exitcode -9", "exit code -9", "brokenprocesspool", "workerlosterror"]
+      ["signal 9 (sigkill)", "was sent sigkill", "signal: killed", "killed by signal 9",
+       "terminated by signal 9", "exited with code 137", "exit code 137", "exit status 137",
+       "exitcode -9", "exit code -9", "brokenprocesspool", "workerlosterror"]
     unless: ["sigsegv", "sigill", "sigabrt", "sigbus"]
-    source: Wordings that many programs share
     match: ["billiard.exceptions.WorkerLostError: Worker exited prematurely: signal 9 (SIGKILL)"]
     no_match: ["WorkerLostError: Worker exited prematurely: signal 11 (SIGSEGV)"]
 
@@ -162,6 +140,5 @@ rules:
     rank: Vague
     any: ["context canceled", "context cancelled"]
     unless: ["connect*", "dial*", "request*"]
-    source: Wordings that many programs share
     match: ['level=error msg="module failed" module=runtime-config err="context canceled"']
     no_match: ['level=error msg="module failed" err="context deadline exceeded"']

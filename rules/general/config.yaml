@@ -16,12 +16,9 @@ rules:
        "expected one argument", "is not allowed in node_options",
        "error parsing commandline arguments", "error parsing command line", "too many arguments",
        "too few arguments", "not enough arguments", "accepts * arg(s)",
-       "requires at least * arg(s)", "wrong number of command line", "cannot use both --",
-       "unexpected positional", "flag * cannot be repeated", "incorrect usage",
-       "not a valid command", "is not a recognized command", "feature gate*is unregistered",
-       "unknown feature gate", "is not a * sub-command", "is not a * subcommand",
+       "requires at least * arg(s)", "cannot use both --", "flag * cannot be repeated",
+       "incorrect usage", "not a valid command", "is not a * sub-command", "is not a * subcommand",
        "is not a * command. see"]
-    source: Wordings that many programs share
     match: ["Error: unknown flag: --listen"]
     no_match: ["ERR unknown command 'CONFIG'"]
 
@@ -37,14 +34,12 @@ rules:
        "could not fetch environment variable", "please provide", "is not configured",
        "no value for", "not present", "notpresent", "must provide", "is blank"]
     needs: Variable
-    source: Wordings that many programs share
     match: ["environment variable DATABASE_URL is not set"]
     no_match: ["ReferenceError: MAX_ITEMS is not defined"]
 
   - kind: read-variable
     any: ["os.environ[", "os.environ.get(", "os.getenv("]
     needs: Variable
-    source: Wordings that many programs share
     match: ['port = int(os.getenv("PORT"))']
     no_match: ["names = os.environ.keys()"]
 
@@ -57,9 +52,8 @@ rules:
        "snakeyaml.*exception", "cannot unmarshal !!", "field * not found in type",
        "toml parse error", "tomldecodeerror", "has invalid keys", "error(s) decoding",
        "configparser.*", "configparseerror", "syntax error on line", "error during parsing",
-       "bad directive", "invalid indentation", "bad indentation", " toml: ", "^toml: ",
-       "field not found, node:", "perhaps misspelled or defined by a module"]
-    source: Wordings that many programs share
+       "bad directive", "invalid indentation", " toml: ", "^toml: ", "field not found, node:",
+       "perhaps misspelled or defined by a module"]
     match: ["yaml: line 4: did not find expected key"]
     no_match: ["yaml: line 1: open /etc/app.yaml: permission denied"]
 
@@ -73,70 +67,61 @@ rules:
     with:
       ["*config*", "*.yaml", "*.yml", "*.toml", "*.conf", "*.ini", "*.cfg", "*.hcl", "*settings*",
        "env*", "*.cnf", "*.properties", "/etc/*.xml", "/etc/*.json", "/etc/*.rb", "/etc/*.py"]
-    source: Wordings that many programs share
     match: ["cannot parse /etc/app/app.toml: bare keys cannot contain '{'"]
     no_match: ["cannot parse the response body"]
 
   - kind: bad-setting
     any:
       ["invalid config*", "bad config*", "configuration is invalid", "config is invalid",
-       "configuration is not valid", "invalid setting*", "unknown setting*", "unknown config*",
-       "unrecognized config*", "unknown parameter", "unknown variable", "unknown property",
-       "missing config*", "missing required config*", "missing setting*", "missing required field*",
+       "invalid setting*", "unknown setting*", "unknown config*", "unrecognized config*",
+       "unknown parameter", "unknown variable", "unknown property", "missing config*",
+       "missing required config*", "missing setting*", "missing required field*",
        "missing required param*", "missing required option*", "missing required propert*",
        "missing required value*", "missing mandatory", "required key * missing",
        "missing required env*", "missing environment variable*", "invalid environment variable*",
        "environment variable not found", "required environment variable*",
-       "validation error* for *settings", "validation error* for *config", "settingserror",
-       "config validation", "configuration validation", "optionsvalidationexception",
-       "errors found in configuration", "error in configuration", "errors in configuration",
-       "configuration file * contains errors", "configuration file * test failed",
-       "invalid value for parameter", "invalid value * for configuration",
-       "invalid value for config*", "could not resolve placeholder", "failed to bind properties",
-       "failed to configure a datasource", "service host/port is not set",
-       "config property * is required", "is not a valid setting", "value is required for",
+       "validation error* for *settings", "settingserror", "config validation",
+       "configuration validation", "optionsvalidationexception", "errors found in configuration",
+       "error in configuration", "errors in configuration", "configuration file * contains errors",
+       "configuration file * test failed", "invalid value for parameter",
+       "invalid value * for configuration", "could not resolve placeholder",
+       "failed to bind properties", "failed to configure a datasource",
+       "service host/port is not set", "config property * is required", "value is required for",
        "invalid log level", "unknown log level", "not a valid logrus level", "invalid duration",
        "invalid dsn", "invalid connection string",
        "connectionstring property has not been initialized", "could not parse * url from",
        "format of the initialization string", "invalid port", "err_socket_bad_port",
-       "no application encryption key", "missing `secret_key_base`", "missing secret_key_base",
+       "no application encryption key", "missing `secret_key_base`",
        "password option is not specified", "superuser password is not specified",
-       "pod cidr not assigned", "accept the eula", "eula * must be accepted",
-       "are mutually exclusive", "cannot be used together", "must specify a region",
-       "missingregion", "issuer did not match", 'strconv.*: parsing "tcp://',
-       "invalid literal for int() * 'tcp://", "unknown time zone", "no time zone found",
-       "invalid time zone", "invalid timezone", "messageencryptor::invalidmessage",
-       "(parameter 'connectionstring')", "no server certificate was specified",
-       "differ from what is persisted", "password validation failed",
-       "no matching entries in passwd file", "not in the peer list", "could not load *.conf",
-       'attribute "*" not found in module', "no inputs found", "no outputs found",
-       "required setting*", "invalid cron", "cron expression", "invalid regex*",
-       "invalid cidr address", "invalid ip address", "unknown unit", "port is deprecated",
-       "could not determine * region", "unable to determine * region", "invalid scheme",
-       "expected connection string", "unsupported url scheme", "invalid url scheme",
-       "requires a secret or key", "unable to determine * namespace",
-       "could not determine * namespace", "unable to find any nameservers",
-       "on an `err` value: notpresent", "envvarerror", "undefinedvalueerror",
-       "multiple private ipv4 addresses", "no * inputs enabled", "invalid group id",
-       "invalid user id", "uid '*' already exists", "gid '*' already exists",
-       "malformedurlexception", "urisyntaxexception", "urlparseerror", "missingschema",
-       "invalid database url", "invalid redis url", "could not parse * connection string",
-       "unrecognized keyword", "no persistent volume", "invalid listen address",
+       "pod cidr not assigned", "accept the eula", "are mutually exclusive",
+       "cannot be used together", "must specify a region", "missingregion", "issuer did not match",
+       'strconv.*: parsing "tcp://', "invalid literal for int() * 'tcp://", "unknown time zone",
+       "no time zone found", "invalid time zone", "invalid timezone",
+       "messageencryptor::invalidmessage", "(parameter 'connectionstring')",
+       "no server certificate was specified", "no matching entries in passwd file",
+       "not in the peer list", "could not load *.conf", 'attribute "*" not found in module',
+       "no inputs found", "no outputs found", "required setting*", "invalid cron",
+       "cron expression", "invalid regex*", "invalid cidr address", "invalid ip address",
+       "unknown unit", "port is deprecated", "could not determine * region",
+       "unable to determine * region", "invalid scheme", "expected connection string",
+       "unsupported url scheme", "invalid url scheme", "requires a secret or key",
+       "could not determine * namespace", "on an `err` value: notpresent", "undefinedvalueerror",
+       "multiple private ipv4 addresses", "invalid group id", "invalid user id",
+       "uid '*' already exists", "gid '*' already exists", "malformedurlexception",
+       "urisyntaxexception", "missingschema", "invalid redis url", "no persistent volume",
        "invalid bind address", "invalid hostname", "invalid bucket name", "invalid region",
        "invalid endpoint url", "binding to target * failed", "config data * does not exist",
        "update your application's configuration", "no enum constant", "unknown output plugin",
        "unknown input plugin", "unknown filter plugin", "requires a * option",
        "requires the * option", "option required", "option is required",
-       "validate credentials inherited*invalid credentials", "must be divisible by * size",
-       "unrecognized * configuration", "configuration key * does not exist",
-       "config* key * not found", "has unknown fields", "unknown network", "no such setting",
-       "no such config* key", "unrecognized property", "unrecognized setting*",
-       "additional propert* not allowed", "extra inputs are not permitted",
-       "extra fields not permitted", "invalid template", "invalid label selector",
-       "invalid timeout", "invalid interval", "invalid schedule", "invalid origin",
-       "(parameter 'uristring')", "typeerror: invalid url", "typeerror [err_invalid_url]",
-       "unknown level:", "addrparseerror", "unrecognized level", "not a valid level"]
-    source: Wordings that many programs share
+       "validate credentials inherited*invalid credentials", "unrecognized * configuration",
+       "configuration key * does not exist", "config* key * not found", "unknown network",
+       "unrecognized property", "unrecognized setting*", "additional propert* not allowed",
+       "extra inputs are not permitted", "extra fields not permitted", "invalid template",
+       "invalid label selector", "invalid timeout", "invalid interval", "invalid schedule",
+       "invalid origin", "(parameter 'uristring')", "typeerror: invalid url",
+       "typeerror [err_invalid_url]", "unknown level:", "addrparseerror", "unrecognized level",
+       "not a valid level"]
     match: ["FATAL invalid log level: loud"]
     no_match: ["valid configuration found"]
 
@@ -157,66 +142,56 @@ rules:
        "^usage:", "^usage of", "validationerror", "zoderror", "environment variable*",
        "must be supplied", "must set", "please configure", "required a bean of type",
        "no qualifying bean", "strconv.*: parsing", "numberformatexception",
-       "invalid literal for int()", "configparser", "requirement failed",
-       "errors loading the configuration", "unable to open config*",
+       "invalid literal for int()", "configparser", "requirement failed", "unable to open config*",
        "failed to load * configuration", "failed to * configuration", "unable to * configuration",
        "did not configure", "not been configured", "not been set", "not been provided",
-       "no * supplied", "no * found. set", "is too weak", "please change", "must have a value",
-       "must be a valid", "needs a value", "should be set", "should not be empty", "can't be blank",
-       "cannot be blank", "may not be empty", "can not be empty", "check your config*",
-       "check the config*", "license * expired", "invalid license", "invalid address", "mandatory",
-       "adapting config*", "loading initial config", "loading config*:", "parsing config*:",
-       "reading config*:", "validating config*", "config*: validat*", "applying config*:",
-       "invalid log*", "invalid * port", "invalid * url", "invalid * mode", "unsupported * type:",
-       "unsupported * driver", "unsupported * provider", "unsupported * backend",
-       "unknown * driver", "unknown * provider", "unknown * backend", "unknown provider",
-       "unknown driver", "unknown backend", "no token provided", "cannot use * without",
-       "cannot be used without", "you need to set", "see * --help", "run * --help' for usage",
-       "try --help", "not a valid", "error initializing config*",
+       "no * supplied", "please change", "must have a value", "must be a valid", "needs a value",
+       "should be set", "should not be empty", "can't be blank", "cannot be blank",
+       "may not be empty", "can not be empty", "check your config*", "check the config*",
+       "license * expired", "invalid license", "invalid address", "mandatory", "adapting config*",
+       "loading initial config", "loading config*:", "parsing config*:", "reading config*:",
+       "validating config*", "applying config*:", "invalid log*", "invalid * port", "invalid * url",
+       "invalid * mode", "unsupported * type:", "unsupported * driver", "unsupported * provider",
+       "unsupported * backend", "unknown * driver", "unknown * provider", "unknown * backend",
+       "unknown provider", "unknown driver", "unknown backend", "no token provided",
+       "cannot use * without", "cannot be used without", "you need to set", "see * --help",
+       "run * --help' for usage", "try --help", "not a valid", "error initializing config*",
        "could not create the java virtual machine", "keyword not supported",
        "unable to parse * endpoint", "no hostkeys", "injection of autowired dependencies failed",
-       "no * enabled", "didn't find a registered", "no config* found in", "not strong enough",
-       "too common", "did not set", "have to provide", "have to set", "need to provide",
-       "need to specify", "need to configure", "envconfig.process", "is not a boolean",
-       "is not an integer", "is not a number", "expected an integer", "expected a number",
-       "expected a boolean", "undefinederror", "was removed in", "default secret",
-       "default password", "could not determine which", "unable to find interface",
-       "could not find interface", "no such network interface", "no valid config*",
-       "no usable config*", "failed * to check config*", "check config* failed",
-       "config* check failed", "config* test failed", "couldn't autodetect",
-       "unable to auto-detect", "could not autodetect", "failed to autodetect",
-       "unable to autodetect", "no * were given", "no * was given", "choose from",
-       "valid values are", "allowed values", "possible values", "supported values",
-       "valid options are", "expected one of", "must be between", "must be greater",
-       "must be positive", "must be a positive", "must be less", "must start with", "must end with",
-       "must be an absolute", "must be either", "should be one of", "downward api",
-       "did you forget to set", "did you set", "have you set", "make sure * is set",
+       "no * enabled", "no config* found in", "too common", "did not set", "have to provide",
+       "have to set", "need to provide", "need to specify", "need to configure",
+       "envconfig.process", "is not a boolean", "is not an integer", "is not a number",
+       "expected an integer", "expected a number", "expected a boolean", "undefinederror",
+       "was removed in", "default secret", "default password", "could not determine which",
+       "unable to find interface", "no such network interface", "no valid config*",
+       "no usable config*", "config* check failed", "config* test failed", "couldn't autodetect",
+       "unable to auto-detect", "could not autodetect", "failed to autodetect", "no * were given",
+       "no * was given", "choose from", "valid values are", "allowed values", "possible values",
+       "supported values", "valid options are", "expected one of", "must be between",
+       "must be greater", "must be positive", "must be a positive", "must be less",
+       "must start with", "must end with", "must be an absolute", "must be either",
+       "should be one of", "did you forget to set", "did you set", "make sure * is set",
        "ensure * is set", "at least one * must", "exactly one of", "not a recognized",
        "is not a supported", "bad variable name", "invalid variable name", "invalid number:",
        "illegal number:", "needs to be explicitly", "must be explicitly", "needs to be supplied",
        "needs to be provided", "needs to be specified", "needs to be configured", "has to be set",
        "has to be specified", "has to be provided", "was not supplied", "invalid * addr",
-       "config provider * failed", "unbound variable", "not listen anywhere", "url did not parse",
-       "could not parse * url", "failed to parse * url", "unable to parse * url",
-       "cannot parse * url", "error parsing * url", "malformed url", "malformed * url",
-       "url is invalid", "url is not valid", "bad uri", "to be set$", "variables are set",
-       "please create", "please add", "please reset", "please enable", "please remove",
-       "no * config present", "no config* present", "no * configured", "no datasource",
-       "provisioning error", "insufficient parameter settings", "to configuration file",
-       "to the configuration file", "to your config*", "conform to schema",
-       "cannot get uid for user", "cannot get gid for group", "you need to share",
-       "you need to mount", "invalid char in key", "host can't be null", "unescaped characters",
-       "mongoparseerror", "incorrect key length", "no valid combination of", "must be a number",
-       "must be an integer", "is incompatible with -*", "password is too short",
-       "failed to configure", "unable to configure", "parseinterror", "parsefloaterror",
-       "parseboolerror", "please define", "no * configuration provided", "^set * to", ". set * to",
-       "please use --", "rerun with --", "restart with --", "start with --", "please pass",
-       "please run with", "to fix this, set", "you must pass", "use --* to", "pass --* to",
-       "cannot set * higher", "cannot set * lower", "cannot enable * without", "^usage :",
-       "parse error * line", "syntax error at line", "syntax error in line",
-       "user '*' does not exist", "no such user", "getpwnam(*) failed", "*driver not registered",
-       "driver * not registered", "parsing cidr"]
-    source: Wordings that many programs share
+       "unbound variable", "not listen anywhere", "could not parse * url", "failed to parse * url",
+       "unable to parse * url", "cannot parse * url", "error parsing * url", "malformed url",
+       "malformed * url", "url is invalid", "url is not valid", "bad uri", "to be set$",
+       "variables are set", "please create", "please add", "please enable", "please remove",
+       "no * config present", "no * configured", "no datasource", "provisioning error",
+       "insufficient parameter settings", "to configuration file", "to the configuration file",
+       "to your config*", "cannot get uid for user", "cannot get gid for group",
+       "you need to share", "unescaped characters", "mongoparseerror", "incorrect key length",
+       "must be a number", "must be an integer", "is incompatible with -*", "password is too short",
+       "failed to configure", "unable to configure", "parseinterror", "please define",
+       "no * configuration provided", "^set * to", ". set * to", "please use --", "rerun with --",
+       "start with --", "please pass", "please run with", "you must pass", "use --* to",
+       "pass --* to", "cannot set * higher", "cannot enable * without", "^usage :",
+       "parse error * line", "syntax error at line", "user '*' does not exist", "no such user",
+       "getpwnam(*) failed", "*driver not registered", "driver * not registered", "parsing cidr",
+       "cannot be used with", "cannot be used when", "errors loading the configuration"]
     match: ["failed to load the configuration", "ERROR error parsing CIDR '10.0.0.0/33'"]
     no_match:
       - "failed to load the configuration: open /etc/app.yaml: no such file or directory"
@@ -226,8 +201,7 @@ rules:
     any:
       ["binascii.error", "illegal base64", "fernet key must be", "invalid key size",
        "invalid key length", "secret must be", "key must be * characters", "*key must be * bytes",
-       "invalid * secret key", "not the correct length"]
-    source: Wordings that many programs share
+       "invalid * secret key"]
     match: ["illegal base64 data at input byte 4"]
     no_match: ["decoded 32 bytes of base64"]
 
@@ -239,7 +213,6 @@ rules:
     with:
       ["missing", "no * found", "not found", "empty", "undefined", "needed", "not accept",
        "malformed"]
-    source: Wordings that many programs share
     match: ["ERROR no API key was found"]
     no_match: ["the API key was accepted"]
 
@@ -254,7 +227,6 @@ rules:
        "conflict*", "deprecated", "at least one", "empty", "validat*", "pars*", "duplicate",
        "undefined", "not found", "neither", "only one", "unrecognized", "cannot be used",
        "not enabled", "required", "needed", "no such", "blank", "not exist"]
-    source: Wordings that many programs share
     match: ["ERROR option 'retention' conflicts with 'archive'"]
     no_match: ["option 'retention' changed"]
 
@@ -266,16 +238,14 @@ rules:
        "expected", "not a valid", "incorrect", "wrong", "unknown", "need a", "needs a", "exposed",
        "not given", "no value", "absent", "undefined", "supply", "configure"]
     needs: Variable
-    source: Wordings that many programs share
     match: ["LOG_FORMAT must name a format"]
     no_match: ["the format must be named"]
 
   - kind: config-line
     any:
-      ["*.conf line", "*.conf, line", "*.conf:*", "*.cfg:*", "*.ini:*", "*.yaml:*", "*.yml:*",
-       "*.toml:*", "*.tmpl:*", "line * of /*.conf", "line * in /*.conf", "line * of /*.cfg"]
+      ["*.conf line", "*.conf:*", "*.cfg:*", "*.ini:*", "*.yaml:*", "*.yml:*", "*.toml:*",
+       "line * of /*.conf"]
     with: ["bad", "bungled", "error*", "invalid", "unknown", "unexpected", "not defined", "fatal"]
-    source: Wordings that many programs share
     match: ["bad address at line 3 of /etc/shop.conf"]
     no_match: ["read line 3 of /etc/shop.conf"]
 
@@ -285,7 +255,6 @@ rules:
        "provide", "not set", "cannot be", "should be", "unsupported", "not supported", "is empty",
        "deprecated", "removed"]
     needs: Flag
-    source: Wordings that many programs share
     match: ["ERROR --shards is needed"]
     no_match: ["a restart is needed"]
 
@@ -293,9 +262,7 @@ rules:
     any:
       ["bindexception: cannot assign", "bind() * (99: ", "eaddrnotavail",
        "address family not supported", "eafnosupport", "addrnotavailable",
-       "bind*cannot assign requested address", "listen*cannot assign requested address",
-       "cannot assign requested address*bind*"]
-    source: Wordings that many programs share
+       "bind*cannot assign requested address", "listen*cannot assign requested address"]
     match: ["listen tcp 10.1.2.3:2380: bind: cannot assign requested address"]
     no_match: ["connect EADDRNOTAVAIL 10.1.2.3:80"]
 
@@ -310,12 +277,10 @@ rules:
       ['configmap* "*" not found', 'secret* "*" not found', 'service* "*" not found',
        'namespace* "*" not found', "nosuchbucket", "bucket does not exist", '*.io "*" not found',
        'storageclass* "*" not found', 'deployment* "*" not found', 'node* "*" not found',
-       "ingressclass * not found", "no service with name", "bucket * does not exist",
-       "topic * does not exist", "unknowntopicorpartition*", "containernotfound",
-       "queue does not exist", "nonexistentqueue", "repositorynotfounderror", "secret * not found",
-       "configmap * not found", "not found bucket", "bucket not found", "bucket * not found",
+       "bucket * does not exist", "topic * does not exist", "unknowntopicorpartition*",
+       "containernotfound", "queue does not exist", "nonexistentqueue", "repositorynotfounderror",
+       "secret * not found", "configmap * not found", "bucket not found", "bucket * not found",
        "data source not found"]
-    source: Wordings that many programs share
     match: ['configmaps "shop-settings" not found']
     no_match: ['pods "web-0" not found']
 
@@ -336,17 +301,15 @@ rules:
        "more than once", "security risk", "refusing to start", "not support",
        "in the * configuration", "in configuration", "in config", "configuration failed",
        "is not in the list", "only * are supported", "only * is supported", "badly format*"]
-    source: Wordings that many programs share
     match: ["the shard count must divide 64"]
     no_match: ["unknown error"]
 
   - kind: config-line
     any:
-      ["*.conf:*", "*.cfg:*", "*.cnf:*", "*.ini:*", "*.yaml:*", "*.yml:*", "*.toml:*", "*.hcl:*",
+      ["*.conf:*", "*.cfg:*", "*.ini:*", "*.yaml:*", "*.yml:*", "*.toml:*", "*.hcl:*",
        "*.properties:*", "*.json:*"]
     unless: ["deprecat*"]
     needs: Position
-    source: Wordings that many programs share
     match:
       - "broker: /etc/broker.conf:12:3: interface conversion: interface {} is string, not int64"
     no_match: ["broker: /etc/broker.conf:12:3: open /tls/a.pem: no such file or directory"]
@@ -354,6 +317,5 @@ rules:
   - kind: demand
     any: ["*parseexception", "*parseerror", "*parsererror"]
     with: ["*config*", "/etc/*"]
-    source: Wordings that many programs share
     match: ["SAXParseException: Junk after document element in '/etc/shop/config.xml', line 5"]
     no_match: ["ERROR SAXParseException: Junk after document element in the reply"]

@@ -14,7 +14,6 @@ rules:
        "authentication_failed", "invalid username-password", "535 5.7.8",
        "invalid_authorization_specification", "refused: bad user*", "refused: not authori*",
        "no password was provided"]
-    source: Wordings that many programs share
     match: ["ERROR login failed for user 'shop'"]
     no_match: ["password authentication is enabled"]
 
@@ -35,32 +34,24 @@ rules:
        "security token * is invalid", "signature we calculated", "aadsts*", "status: 401",
        "status 401", "http 401", "error 401", "(401)", "403 forbidden", "403 client error",
        "error 403", "asked for the client to provide credentials", "gatedrepoerror",
-       "bad user name or password", "credentials * invalid", "credentials are not valid",
-       "invalid api token", "invalid apikey", "invalid_api_key", "invalid secret key",
-       "invalid auth*", "authentication was rejected", "not authenticated", "unable to login",
+       "bad user name or password", "credentials * invalid", "invalid apikey", "invalid_api_key",
+       "invalid secret key", "invalid auth*", "not authenticated", "unable to login",
        "failed to login", "failed to log in", "401 client error", "code 401", "code=401",
        "code: 401", "status=401", "statuscode=401", "statuscode: 401", "response 401",
        "returned 401", "http 403", "status 403", "status: 403", "statuscode=403", "code: 403",
-       "permission_denied", "must be logged in", "loginfailure", "api key * incorrect",
-       "token is not valid", "token * was rejected", "token * revoked", "invalid user credentials",
-       "password expired", "password has expired", "invalid login",
-       "incorrect username or password", "invalid client secret", "not logged in",
-       "authkey expired", "invalid session token", "error: 401", "error: 403", "returned 403",
-       "code 403", "status: forbidden", "not allowed to access", "account * locked",
-       "account is disabled", "signature is invalid", "invalid signature", "grant is invalid",
-       "could not assume role", "unable to assume role", "failed to assume role",
-       "username or password not allowed", "an error occurred (403)", "403: forbidden",
-       "statuscode: 403", "status=403", "code=403", "invalid username", "wrong username",
-       "wrong credentials", "incorrect credentials", "invalid bot token", "invalid license key",
-       "invalid private token", "password mismatch", "password is incorrect", "password is wrong",
-       "password does not match", "authentication unsuccessful", "authentication denied",
-       "login incorrect", "invalid registration token", "invalid access key", "invalid key id",
-       "jwt expired", "with your username/password", "handle_auth_bad_method",
-       "check registration token", "*_not_authorized", "naming.authenticationexception",
-       "ldap: error code 49", "*token was not accepted", "*token is not accepted",
-       "doesn't match token", "token mismatch", "token does not match", "*unknown_token",
+       "permission_denied", "must be logged in", "loginfailure", "token is not valid",
+       "token * revoked", "invalid user credentials", "password expired", "password has expired",
+       "invalid login", "incorrect username or password", "invalid client secret", "not logged in",
+       "error: 401", "error: 403", "returned 403", "code 403", "not allowed to access",
+       "account * locked", "account is disabled", "signature is invalid", "invalid signature",
+       "grant is invalid", "unable to assume role", "failed to assume role",
+       "an error occurred (403)", "statuscode: 403", "status=403", "code=403", "invalid username",
+       "wrong credentials", "incorrect credentials", "invalid license key", "password mismatch",
+       "password is incorrect", "password does not match", "authentication denied",
+       "login incorrect", "invalid registration token", "invalid key id", "jwt expired",
+       "handle_auth_bad_method", "*_not_authorized", "naming.authenticationexception",
+       "ldap: error code 49", "token mismatch", "token does not match", "*unknown_token",
        "token is not active"]
-    source: Wordings that many programs share
     match: ["GET https://api.example.com/v1/me: 401 Unauthorized"]
     no_match: ["fetched 401 orders"]
 
@@ -72,11 +63,9 @@ rules:
        "disallowed intents", "privilegedintentsrequired", "cannot access gated repo",
        "caller does not have permission", "does not have storage.*",
        "authorizationpermissionmismatch", "resource not accessible by", "not enough privileges",
-       "must be superuser", "insufficient scope*", "missing_scope", "topicauthorization*",
-       "create command denied", "403: permission denied", "(accessdeniedexception)",
-       "accessdeniedexception: user", "code = permissiondenied", "403 permission denied",
-       "403)*permission denied", "hvac.exceptions.forbidden", "permission denied, on * http*"]
-    source: Wordings that many programs share
+       "must be superuser", "insufficient scope*", "topicauthorization*", "403: permission denied",
+       "(accessdeniedexception)", "accessdeniedexception: user", "code = permissiondenied",
+       "hvac.exceptions.forbidden", "permission denied, on * http*"]
     match:
       - "ERROR: permission denied for schema public"
       - "Error 403: Permission denied on the bucket"
@@ -90,9 +79,7 @@ rules:
        "no valid credential sources", "default credentials were not found",
        "failed to refresh cached credentials", "missing credentials", "no credentials",
        "credentialunavailable*", "defaultazurecredential*failed", "webidentityerr",
-       "error retrieving credentials", "failed to retrieve credentials",
-       "unable to retrieve credentials", "could not retrieve credentials"]
-    source: Wordings that many programs share
+       "error retrieving credentials", "failed to retrieve credentials"]
     match: ["botocore.exceptions.NoCredentialsError: Unable to locate credentials"]
     no_match: ["found credentials in the environment"]
 
@@ -106,7 +93,6 @@ rules:
        "unable to get issuer certificate", "unable_to_get_issuer_cert*",
        "certificate is not trusted", "untrusted certificate", "certificate_unknown",
        "no trusted certificate"]
-    source: Wordings that many programs share
     match: ["x509: certificate signed by unknown authority"]
     no_match: ["generating a self-signed certificate"]
 
@@ -115,7 +101,6 @@ rules:
       ["certificate has expired", "certificate expired", "expired certificate", "cert_has_expired",
        "certificateexpiredexception", "certificate_expired", "certificate is not yet valid",
        "certificate * is expired", "certificate is expired", "certificate * has expired"]
-    source: Wordings that many programs share
     match: ["x509: certificate has expired or is not yet valid"]
     no_match: ["the certificate expires in 30 days"]
 
@@ -135,19 +120,15 @@ rules:
        "must issue a starttls", "does not match certificate's",
        "before secure tls connection was established", "tls: protocol version",
        "tls: internal error", "tls: unsupported", "tls: handshake", "ssl connection is required",
-       "insecure transport are prohibited", "server requires tls", "ssl is required",
-       "tls is required", "no start line", "bad certificate", "certificate required",
-       "no shared cipher", "dh key too small", "unsafe legacy renegotiation",
-       "notsslrecordexception", "sslexception", "ssl_error_*", "ssl_connect",
-       "unsupported protocol version tls*", "no protocols available", "pkcs12 routines",
-       "x509 certificate routines", "asn1 encoding routines", "failed to load key pair",
-       "failed to load x509", "no certificates found", "not a ca certificate", "tlsv1 alert",
-       "sslv3 alert", "tlsv13 alert", "invalid certificate", "certificate is invalid",
-       "certificate revoked", "certificate mismatch", "server does not support tls",
-       "ssl negotiation fail*", "tls negotiation fail*", "badcertificate", "invalidcertificate*",
-       "protocol version tls* is not accepted", "by using secure sockets layer",
-       "ssl/tls) handshake failed", "ssl/tls secure channel", "pkey::*error"]
-    source: Wordings that many programs share
+       "insecure transport are prohibited", "ssl is required", "tls is required", "no start line",
+       "bad certificate", "certificate required", "no shared cipher", "dh key too small",
+       "unsafe legacy renegotiation", "notsslrecordexception", "sslexception", "ssl_error_*",
+       "ssl_connect", "no protocols available", "pkcs12 routines", "x509 certificate routines",
+       "asn1 encoding routines", "failed to load x509", "no certificates found",
+       "not a ca certificate", "tlsv1 alert", "sslv3 alert", "tlsv13 alert", "invalid certificate",
+       "certificate is invalid", "certificate revoked", "certificate mismatch",
+       "server does not support tls", "invalidcertificate*", "by using secure sockets layer",
+       "ssl/tls secure channel", "pkey::*error"]
     match: ["tls: first record does not look like a TLS handshake"]
     no_match: ["net/http: TLS handshake timeout"]
 
@@ -159,17 +140,15 @@ rules:
        "handshake", "load*", "pars*", "decod*", "mismatch", "not match", "malformed", "tls error",
        "ssl error", "ssl exception", "couldn't read", "could not read", "unable to read",
        "failed to read", "failed to initialize"]
-    source: Wordings that many programs share
     match: ["ERROR the certificate chain is incomplete"]
     no_match: ['cannot load certificate "/tls/tls.crt": No such file or directory']
 
   - kind: credential-words
     any:
       ["credential*", "authenticat*", "login", "api key", "access key", "access denied", "api_key",
-       "api_id", "password", "token", "client secret", "to log in", "not log in"]
+       "password", "token", "client secret", "to log in"]
     with:
       ["invalid", "not valid", "fail*", "wrong", "incorrect", "expired", "rejected", "revoked",
        "denied", "unable to", "could not", "cannot"]
-    source: Wordings that many programs share
     match: ["the vault rejected our access token"]
     no_match: ["refreshed the access token"]

@@ -15,12 +15,10 @@ rules:
        "cannot be opened because it does not exist", "pattern matches no files",
        "not a git repository", "directory not found", "folder not found", "folder does not exist",
        "path not found", "directory * is missing", "unable to locate file",
-       "could not locate * file", "os error 2", "errno 2", "errno=2", "errcode: 2",
-       "drive not found", "directory '*' does not exist", 'directory "*" does not exist',
-       "file '*' does not exist", 'file "*" does not exist', "file '*' not found",
-       'file "*" not found', "no files matched", "no files match", "can't cd to",
-       "nonexistent directory", "does not exist or is not readable"]
-    source: Wordings that many programs share
+       "could not locate * file", "os error 2", "errno 2", "errno=2",
+       "directory '*' does not exist", 'directory "*" does not exist', "file '*' does not exist",
+       'file "*" does not exist', "file '*' not found", 'file "*" not found', "no files matched",
+       "can't cd to", "nonexistent directory"]
     match: ["open /etc/app/app.yaml: no such file or directory"]
     no_match: ["dial unix /run/app.sock: connect: no such file or directory"]
 
@@ -28,14 +26,12 @@ rules:
     any:
       ["does not exist", "doesn't exist", "not found", "no * found at", "no * found in",
        "could not find", "cannot find", "can't find", "unable to find", "is missing",
-       "are missing from", "is not mounted", "is not a local folder", "not a valid directory",
-       "not a valid file"]
+       "are missing from", "is not mounted", "not a valid directory", "not a valid file"]
     with:
       ["file*", "director*", "folder", "path", "key store", "keystore", "cert*",
        "/* does not exist", "/* not found", "/* is missing", "/* doesn't exist", "missing from /",
        "/* is not mounted", "resource", "'/*'", '"/*"']
     needs: Path
-    source: Wordings that many programs share
     match: ["key file /etc/keys/signing.pem not found"]
     no_match: ["order 17 not found"]
 
@@ -47,13 +43,11 @@ rules:
        "unable to read * file", "unable to open *file", "could not read * file",
        "cannot read * file", "failed to read * file"]
     needs: Path
-    source: Wordings that many programs share
     match: ["cannot open the rules file /etc/shop/rules"]
     no_match: ["cannot open the log file /var/log/shop"]
 
   - kind: wrong-file-type
     any: ["is a directory", "not a directory", "eisdir", "enotdir", "isadirectoryerror"]
-    source: Wordings that many programs share
     match: ["read /etc/app/app.yaml: is a directory"]
     no_match: ["/data is a mount point"]
 
@@ -69,15 +63,10 @@ rules:
        "must be accessible by owner only", "file access denied", "permission error",
        "wrong permissions", "incorrect permissions", "bad permissions", "cannot be written",
        "not have write access", "no write access", "dubious ownership", "insufficient access",
-       "is owned by * but", "not owned by", "not have read access", "no read access",
-       "can not write to", "cannot be accessed by", "permission issue*", "permission problem*",
-       "lacks * permission*", "is not executable$", "owned by another user", "has no rights",
-       "no access rights", "missing access rights", "not have * access rights",
-       "lacks * access rights", "disk access denied", "root-owned files", "errno -13",
-       "does not match the owner", "is not accessible for user", "too permissive",
-       "key data is not secure", "access to file denied", "access to * /* denied",
-       "isn't writable", "isn't readable"]
-    source: Wordings that many programs share
+       "not owned by", "no read access", "can not write to", "cannot be accessed by",
+       "permission issue*", "permission problem*", "lacks * permission*", "is not executable$",
+       "not have * access rights", "root-owned files", "errno -13", "too permissive",
+       "access to file denied", "isn't writable"]
     match: ["PermissionError: [Errno 13] Permission denied: '/data/app.db'"]
     no_match: ["Permission denied (publickey)."]
 
@@ -88,15 +77,13 @@ rules:
     with:
       ["insecure", "wrong", "incorrect", "invalid", "instead of", "must", "fix", "ensure",
        "make sure", "verify", "missing", "failed", "unable to", "cannot", "could not"]
-    source: Wordings that many programs share
     match: ["ERROR /run belongs to uid 0 instead of 1000"]
     no_match: ["/run belongs to uid 0"]
 
   - kind: data-not-writable
     any:
       ["locations are not writable", "attempt to write a readonly database", "sqlite_readonly",
-       "read-only directory", "/.erlang.cookie*eacces"]
-    source: Wordings that many programs share
+       "/.erlang.cookie*eacces", "read-only directory"]
     match: ["attempt to write a readonly database"]
     no_match: ["opened the database read-only"]
 
@@ -105,34 +92,25 @@ rules:
       ["operation not permitted", "eperm", "must be root", "requires root", "need to be root",
        "root privileges", "as root is not", "run * as root",
        "execution of the * server is not permitted", "no new privileges", "insufficient privileges",
-       "missing capabilit*", "could not look up effective user id", "failed to lock memory",
-       "user does not exist", "unable to setgid", "unable to setuid", "run as root",
-       "only root can", "can't drop privilege*", "cannot drop privilege*",
-       "failed to drop privilege*", "privileged mode", "must be privileged", "net_admin", "net_raw",
-       "sys_admin", "sys_resource", "ipc_lock", "cannot find name for user id", "unknown userid",
+       "could not look up effective user id", "failed to lock memory", "user does not exist",
+       "unable to setgid", "run as root", "only root can", "can't drop privilege*",
+       "failed to drop privilege*", "privileged mode", "net_admin", "net_raw", "sys_admin",
+       "sys_resource", "ipc_lock", "cannot find name for user id", "unknown userid",
        "getpwuid(): uid not found", "a terminal is required to read the password",
-       "effective uid is not 0", "run as non-root", "running as root is",
-       "unable to set capabilit*", "failed to set capabilit*", "must be suid",
+       "effective uid is not 0", "run as non-root", "running as root is", "must be suid",
        "can only run as pid 1", "cannot lock /etc/passwd", "cannot lock /etc/group", "--privileged",
-       "as root without", "lacks cap_*", "requires cap_*", "missing cap_*",
-       "cannot mount * read-only", "no usable sandbox", "are you root", "requires * capabilit*",
-       "needs * capabilit*", "superuser privileges", "failed to move to new namespace",
-       "must be run with sudo", "needs root", "need root", "root permission*",
-       "root access is required", "is not a shared mount", "operation not allowed",
-       "insufficient capabilit*", "su: authentication failure", "su: must be run from",
-       "unknown uid", "no user exists for uid", "does not exist in the passwd database",
-       "elevated privileges", "try starting as root", "try running as root",
-       "run it as administrator"]
-    source: Wordings that many programs share
+       "as root without", "no usable sandbox", "are you root", "requires * capabilit*",
+       "superuser privileges", "failed to move to new namespace", "root permission*",
+       "is not a shared mount", "operation not allowed", "insufficient capabilit*",
+       "su: authentication failure", "su: must be run from", "unknown uid",
+       "no user exists for uid", "elevated privileges", "try starting as root"]
     match: ["chown: /data: Operation not permitted"]
     no_match: ["operation permitted by policy"]
 
   - kind: read-only
     any:
       ["read-only file system", "read only file system", "read-only filesystem", "erofs",
-       "readonlyfilesystem", "volume * is read-only", "directory * is read-only",
-       "is mounted read-only", "mounted as read-only", "os error 30", "errno 30"]
-    source: Wordings that many programs share
+       "readonlyfilesystem", "is mounted read-only", "mounted as read-only", "errno 30"]
     match: ["mkdir /var/cache/app: read-only file system"]
     no_match: ["cannot execute INSERT in a read-only transaction"]
 
@@ -142,7 +120,6 @@ rules:
        "bindexception: permission denied", "permission denied*could not bind",
        "cannot bind socket*permission denied", "permission denied - bind", "socketexception (13)",
        "attempting to bind*permission denied"]
-    source: Wordings that many programs share
     match: ["listen tcp :80: bind: permission denied"]
     no_match: ["listen tcp :80: bind: address already in use"]
 
@@ -156,43 +133,34 @@ rules:
        "no usable temporary directory", "could not find a temporary directory",
        "unable to create temp*", "failed to create temp*", "could not create temp*",
        "unable to access '*/", "cannot access * directory", "unable to access * directory",
-       "failed to write to /*", "could not open * for writing", "cannot open * for writing",
-       "unable to open log*", "could not open log file", "can't open log file",
-       "failed to open log file", "unable to open the database file"]
-    source: Wordings that many programs share
+       "could not open * for writing", "cannot open * for writing", "unable to open log*",
+       "could not open log file", "failed to open log file"]
     match: ["sqlite3.OperationalError: unable to open database file"]
     no_match: ["cannot create directory '/data/wal': No space left on device"]
 
   - kind: disk-full
     any:
       ["no space left", "enospc", "disk quota exceeded", "edquot", "disk full", "disk is full",
-       "sqlite_full", "not enough disk space", "insufficient disk space", "no free disk space",
-       "storagefull", "database space exceeded", "operating system error number 28", "errno: 28",
-       "errcode: 28", "not enough free space", "no left space", "minimum free drive threshold",
-       "insufficient free space", "not enough space", "no more space", "out of space",
-       "insufficient space", "storage is full", "disk usage exceeded", "errno 28", "errno=28",
-       "insufficient storage", "not enough * disk space", "table '*' is full",
-       "quota exceeded writing", "disk space is too low", "free space * below", "volume is full",
-       "filesystem is full", "device is full", "os error 28", "mdb_map_full",
-       "failed with error 28", "error 28 from", "got error 28", "out of disk",
-       "disk space exhausted", "not enough storage", "exceeded * disk quota", "*low disk space",
-       "low-disk space", "limited free space", "disk size is less than", "unable to extend table",
-       "could not extend file", "transaction log * is full"]
-    source: Wordings that many programs share
+       "sqlite_full", "not enough disk space", "insufficient disk space", "storagefull",
+       "database space exceeded", "operating system error number 28", "errno: 28", "errcode: 28",
+       "not enough free space", "minimum free drive threshold", "insufficient free space",
+       "not enough space", "no more space", "out of space", "insufficient space",
+       "disk usage exceeded", "errno 28", "errno=28", "insufficient storage",
+       "not enough * disk space", "table '*' is full", "free space * below", "filesystem is full",
+       "mdb_map_full", "failed with error 28", "error 28 from", "got error 28", "out of disk",
+       "*low disk space", "unable to extend table", "could not extend file",
+       "transaction log * is full"]
     match: ["write /data/000042.log: no space left on device"]
     no_match: ["ENOSPC: System limit for number of file watchers reached"]
 
   - kind: io-error
     any:
       ["input/output error", "eio", "disk i/o error", "sqlite_ioerr*", "stale file handle",
-       "estale", "stale nfs file handle", "structure needs cleaning", "(os error 5)", "[errno 5]",
+       "estale", "stale nfs file handle", "structure needs cleaning", "[errno 5]",
        "operating system error number 5", "/*: transport endpoint is not connected",
        "/*: i/o error", "/*': transport endpoint is not connected", "errno=5", "errno: 5",
-       "bad superblock", "disk error", "fsync*: i/o error", "fdatasync*: i/o error",
-       'file "*": i/o error', "remote i/o error", "bad sector*", "host is down: '/",
-       "/*: host is down", "operationalerror: locking protocol", "no locks available", "enolck",
-       "fswriteerror", "fsreaderror", "fsync* failed", "failed to fsync", "could not fsync",
-       "disk stall*", "stalled disk", "only * were written", "unlinkat *: device or resource busy"]
-    source: Wordings that many programs share
+       "bad superblock", "disk error", "remote i/o error", "host is down: '/", "/*: host is down",
+       "operationalerror: locking protocol", "no locks available", "enolck", "fswriteerror",
+       "failed to fsync", "could not fsync", "disk stall*", "only * were written"]
     match: ["read /data/index: input/output error"]
     no_match: ["read tcp 10.0.0.7:5432: i/o timeout"]

@@ -5,12 +5,7 @@ rules:
     any:
       ["is forbidden: user", "forbidden: user * cannot", 'user "system:* cannot',
        "rbac: access denied", "attempting to grant rbac permissions",
-       "attempt to grant extra privileges", "does not allow access to the requested resource",
-       "restrictive authorization mode", "service account doesn't have access",
-       "serviceaccount * not have permission*", "service account * not have permission*",
-       "service account * not allowed", "unknown (get *)", "missing * permission on secret*",
-       "missing * permission on pod*"]
-    source: Wordings that many programs share
+       "service account * not allowed", "unknown (get *)"]
     match: ['pods is forbidden: User "system:serviceaccount:shop:web" cannot list resource "pods"']
     no_match: ['pods "web" is forbidden: exceeded quota: compute']
 
@@ -20,7 +15,6 @@ rules:
       ["/apis/", ":443/api", ":6443/", "/api/v1/namespaces", "kubernetes*", "k8s*", "kubeclient*",
        "apiexception", "*s is forbidden", "*.io is forbidden", "error from server", "rbac",
        "cannot list", "cannot watch"]
-    source: Wordings that many programs share
     match: ["403 Client Error: Forbidden for url: https://10.96.0.1:443/apis/apps/v1"]
     no_match: ["403 Client Error: Forbidden for url: https://example.com/orders"]
 
@@ -29,7 +23,6 @@ rules:
     with:
       ["lacks", "insufficient", "denied", "missing permission*", "not have permission*",
        "not allowed to", "check * permissions"]
-    source: Wordings that many programs share
     match: ["the account lacks RBAC rules for nodes"]
     no_match: ["RBAC is enabled"]
 
@@ -40,21 +33,16 @@ rules:
        "ensure crds are installed", "unable to retrieve the complete list of server apis",
        "resourcenotfounderror: no matches found", "server does not support api version",
        "failed to get api group resources*not found", "resource mapping not found",
-       "failed to find api group", "custom resources not found", "unable to find * crds",
-       "requires kubernetes v*", "kubernetes version * not supported",
-       "unsupported kubernetes version", "api * is not served", "no longer served",
-       "resource type * is not registered", "kubernetes version * too old",
-       "minimum * kubernetes version"]
-    source: Wordings that many programs share
+       "failed to find api group", "custom resources not found", "requires kubernetes v*",
+       "kubernetes version * not supported", "unsupported kubernetes version",
+       "api * is not served", "no longer served", "minimum * kubernetes version"]
     match: ['no matches for kind "Widget" in version "example.com/v1"']
     no_match: ["unable to retrieve the complete list of server APIs: connection refused"]
 
   - kind: api-404
     any:
-      ["/apis/*message: not found", "/apis/*404 page not found", "/apis/*404 not found",
-       "initial object list*404", "404 client error*/apis/", "failed to list *404 page not found",
-       "http response body: 404 page not found", "api(errorresponse*404 page not found"]
-    source: Wordings that many programs share
+      ["/apis/*message: not found", "/apis/*404 page not found", "initial object list*404",
+       "404 client error*/apis/", "http response body: 404 page not found"]
     match: ["GET https://10.0.0.1/apis/shop.dev/v1/carts: 404 page not found"]
     no_match: ["GET https://10.0.0.1/carts: 404 page not found"]
 
@@ -62,31 +50,24 @@ rules:
     any:
       ["leader election lost", "leaderelection lost", "leadership lost", "lost leadership",
        "lost lease", "lost master", "leader lost", "stopped leading", "lost the leader*",
-       "no longer the leader", "no longer leader", "leader election failed", "leader lock lost",
-       "lease lost", "lost election", "lease was lost", "leadership was lost", "lost its lease",
-       "lost the lease", "lost the lock, exit*", "lost leader", "lost the election",
-       "leadership has been lost", "leader lease expired", "failed to renew leader*",
-       "lost its leadership", "leadership revoked", "stopped being leader",
-       "stopped being the leader", "not leader anymore", "no longer leading",
-       "stopped being a leader"]
-    source: Wordings that many programs share
+       "no longer the leader", "no longer leader", "leader election failed", "lease lost",
+       "lease was lost", "leadership was lost", "lost its lease", "lost the lease", "lost leader",
+       "stopped being leader", "not leader anymore"]
     match: ["problem running manager: leader election lost", "the lease was lost"]
     no_match: ["raft.node: 8e9e05c5 lost leadership at term 4", "the lease was renewed"]
 
   - kind: lease-renewal
-    any: ["failed to renew lease", "leader election cancelled", "leader election canceled"]
-    source: Wordings that many programs share
+    any: ["failed to renew lease", "leader election cancelled"]
     match: ["failed to renew lease shop/lock: context deadline exceeded"]
     no_match: ["successfully renewed lease shop/lock"]
 
   - kind: crd-words
     any:
       ["crd", "crds", "customresourcedefinition*", "custom resource definition*", "api group",
-       "cannot be handled as a", "no kind * is registered"]
+       "no kind * is registered"]
     with:
       ["install*", "missing", "not found", "not exist", "not registered", "not available",
        "in version", "for version", "not present", "not seem to be present"]
-    source: Wordings that many programs share
     match: ["cannot list widgets; is the CRD installed?"]
     no_match: ["watching the CRD"]
 

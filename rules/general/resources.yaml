@@ -3,7 +3,6 @@
 rules:
   - kind: heap
     any: ["outofmemoryerror: metaspace"]
-    source: Wordings that many programs share
     match: ["java.lang.OutOfMemoryError: Metaspace"]
     no_match: ["java.lang.OutOfMemoryError: unable to create native thread"]
 
@@ -18,19 +17,14 @@ rules:
        "outofdirectmemoryerror", "*arraymemoryerror", "errno 12", "errno=12", "0x8007000e",
        "requires a machine with at least * memory", "out-of-memory", "could not allocate * bytes",
        "gc heap initialization failed", "oom command not allowed", "requires more system memory",
-       "not enough ram", "insufficient ram", "cannot get hugepage", "no free hugepages",
-       "memory limit (*) exceeded", "memory_limit_exceeded",
-       "could not map anonymous shared memory", "failed to reserve memory",
-       "mmap failed: cannot allocate", "os error 12", "defaultcpuallocator", "fatal process oom",
-       "fatal javascript oom", "fatal javascript invalid size", "too small maximum heap",
-       "too small initial heap", "cannot map pages", "requires more memory",
-       "not enough free memory", "<--- last few gcs", "scavenge might not succeed",
-       "failed to allocate * buffer", "cannot allocate * buffer", "malloc failed",
-       "malloc* returned null", "out of heap", "memory quota exceeded", "exceeded * memory limit",
-       "stack allocation failed", "heap allocation failed", "buffer allocation failed",
-       "insufficient physical memory", "not enough physical memory", "failed to commit memory",
+       "cannot get hugepage", "memory limit (*) exceeded", "memory_limit_exceeded",
+       "could not map anonymous shared memory", "failed to reserve memory", "defaultcpuallocator",
+       "fatal process oom", "fatal javascript oom", "fatal javascript invalid size",
+       "too small maximum heap", "too small initial heap", "cannot map pages",
+       "requires more memory", "not enough free memory", "<--- last few gcs",
+       "scavenge might not succeed", "failed to allocate * buffer", "cannot allocate * buffer",
+       "malloc failed", "buffer allocation failed", "failed to commit memory",
        "failed to allocate * heap"]
-    source: Wordings that many programs share
     match: ["fatal error: runtime: out of memory"]
     no_match: ["Worker (pid:8) was sent SIGKILL! Perhaps out of memory?"]
 
@@ -40,14 +34,12 @@ rules:
        "cuda_error_out_of_memory", "cublas_status_alloc_failed", "oom when allocating tensor",
        "no available memory for the cache blocks", "can be stored in kv cache",
        "free memory on device", "larger than the available kv cache memory"]
-    source: Wordings that many programs share
     match: ["torch.OutOfMemoryError: CUDA out of memory."]
     no_match: ["CUDA memory: 16 GiB free"]
 
   - kind: shared-memory
     any:
       ["insufficient shared memory", "not enough shared memory", "workers are out of shared memory"]
-    source: Wordings that many programs share
     match: ["the loader has insufficient shared memory"]
     no_match: ["shared memory is 64 MiB"]
 
@@ -55,13 +47,10 @@ rules:
     any:
       ["too many open files", "emfile", "enfile", "no file descriptors available",
        "max file descriptors * too low", "unable to allocate file descriptor table",
-       "cannot raise fd limit", "out of file descriptors", "ulimit * too low",
-       "open file* limit * too low", "minimum number of open file", "file descriptor limit",
-       "rlimit_nofile", "os error 24", "errno 24", "number of open file descriptors",
-       "rlimit for open files", "open file limit", "open files limit", "ulimit -n* not enough",
-       "not enough file descriptors", "not enough fds", "out of fds",
+       "cannot raise fd limit", "out of file descriptors", "file descriptor limit", "rlimit_nofile",
+       "errno 24", "number of open file descriptors", "rlimit for open files", "open file limit",
+       "open files limit", "ulimit -n* not enough", "not enough fds",
        "shortage of file*descriptors", "usable file descriptors", "raise * file descriptors"]
-    source: Wordings that many programs share
     match: ["accept4: too many open files"]
     no_match: ["failed to create fsnotify watcher: too many open files"]
 
@@ -70,7 +59,6 @@ rules:
       ["too many open files", "no space left on device", "enospc", "emfile", "limit",
        "inotify instances", "inotify watches"]
     with: ["inotify*", "fsnotify", "watcher*", "watch"]
-    source: Wordings that many programs share
     match: ["inotify_add_watch: no space left on device"]
     no_match: ["watch of pods failed: rate limit reached"]
 
@@ -80,13 +68,11 @@ rules:
        "pthread_create failed", "fatal error: newosproc", "thread exhaustion", "fork: retry",
        "fork: resource temporarily unavailable", "can't fork", "cannot fork",
        "failed to spawn thread", "can't create thread", "cannot create * thread", "spawn * eagain",
-       "fork/exec *: resource temporarily unavailable", "max number of threads * too low",
-       "can't spawn worker thread", "rlimit_nproc", "resource temporarily unavailable: fork",
+       "fork/exec *: resource temporarily unavailable", "can't spawn worker thread", "rlimit_nproc",
        "unable to start * thread", "could not create * thread", "failed to create * thread",
        "thread creation failed", "uv_thread_create", "blockingioerror: [errno 11] resource",
        "failed to fork", "unable to fork", "could not fork", "fork failed", "fork() failed",
-       "thread: resource temporarily unavailable", "threadpoolbuilderror"]
-    source: Wordings that many programs share
+       "threadpoolbuilderror"]
     match:
       - "java.lang.OutOfMemoryError: unable to create native thread"
       - "Assertion `0 == uv_thread_create(&t, run, this)' failed"
@@ -96,12 +82,9 @@ rules:
     any:
       ["max_map_count * too low", "max virtual memory areas", "aio-max-nr", "rlimit_memlock",
        "argument list too long", "conntrack: table full", "could not create semaphores",
-       "semget*failed", "no buffer space available", "too many links", "keyring quota",
-       "unable to create session key", "memlock * too low", "memlock too low", "rlimit * too low",
-       "io_setup() failed", "could not setup async i/o", "io_uring*cannot allocate memory",
-       "greater than the system max", "max_user_namespaces", "/proc/self/exe: no space left",
-       "mlock limit", "mlock failed"]
-    source: Wordings that many programs share
+       "no buffer space available", "too many links", "unable to create session key",
+       "memlock * too low", "io_setup() failed", "could not setup async i/o",
+       "greater than the system max", "max_user_namespaces", "mlock failed"]
     match: ["max virtual memory areas vm.max_map_count [65530] is too low"]
     no_match: ["vm.max_map_count is 262144"]
 
@@ -113,22 +96,15 @@ rules:
        "couldn't communicate with the nvidia driver", "cuda_error_no_device", "cuda unknown error",
        "cuda driver initialization failed", "cuda is not available", "cuda.is_available() is false",
        "no kernel image is available", "device(s) is/are busy or unavailable",
-       "failed to infer device type", "no hip gpus", "no gpu* found", "no gpu* available",
-       "no gpu* detected", "unsatisfied condition: cuda", "nvidia-container-cli: ",
-       "cudagetdevicecount", "invalid device ordinal", "failed call to cuinit", "driver not loaded",
+       "failed to infer device type", "no hip gpus", "no gpu* found", "no gpu* detected",
+       "unsatisfied condition: cuda", "nvidia-container-cli: ", "cudagetdevicecount",
+       "invalid device ordinal", "failed call to cuinit", "driver not loaded",
        "not able to use gpu", "torch not compiled with cuda", "no edgetpu was detected",
        "compute capability", "forward compatibility was attempted", "no supported gpu",
-       "no compatible gpu", "gpu not found", "requires a gpu", "cuda not available",
-       "cuda error: initialization error", "no nvidia gpu", "libnvidia-ml", "failed to load nvml",
-       "could not find * gpu", "cannot find * gpu", "unable to find * gpu", "cuda-capable device",
-       "no gpu", "dcgm initialization error", "cuda_error_*driver*", "cuda initialization fail*",
-       "failed to initialize cuda", "no rocm", "nvidia-smi * failed", "gpu is lost",
-       "fallen off the bus", "libedgetpu*", "failed to initiali* vaapi", "no va display",
-       "uncorrectable ecc error", "ecc uncorrectable", "system not yet initialized",
-       "unsupported display driver", "no opencl", "cl_platform_not_found*", "no tpu",
-       "no accelerator*", "cuda_error_system_not_ready", "cuda_error_unknown", "no cuda device*",
-       "0 active drivers", "/dev/nvidia*no such file", "/dev/kfd*no such file", "compute cap"]
-    source: Wordings that many programs share
+       "cuda error: initialization error", "libnvidia-ml", "cuda-capable device", "no gpu",
+       "gpu is lost", "fallen off the bus", "no va display", "uncorrectable ecc error",
+       "system not yet initialized", "unsupported display driver", "cuda_error_unknown",
+       "0 active drivers", "/dev/nvidia*no such file", "/dev/kfd*no such file"]
     match: ["RuntimeError: Found no NVIDIA driver on your system."]
     no_match: ["Found NVIDIA driver 550.54"]
 
@@ -139,19 +115,15 @@ rules:
        "unsupported", "unavailable", "not detected", "driver", "no device*", "did you configure",
        "no such file", "not installed", "missing", "cuda failed", "unknown error", "cuda failure",
        "init", "cannot load", "failed to load", "could not load"]
-    source: Wordings that many programs share
     match: ["ERROR the CUDA module is not loaded"]
     no_match: ["the CUDA module is loaded"]
 
   - kind: no-device
     any:
       ["no such device", "enodev", "/dev/net/tun*no such file", "/dev/kvm*no such file",
-       "/dev/dri*no such file", "no such file*/dev/tty", "/dev/fuse*no such file",
-       "no devices found", "no such file*/dev/ttyusb*", "no such file*/dev/ttyacm*",
-       "no such file*/dev/serial*", "no such file*/dev/video*", "no such file*/dev/dri",
+       "/dev/dri*no such file", "/dev/fuse*no such file", "no devices found",
+       "no such file*/dev/ttyusb*", "no such file*/dev/ttyacm*", "no such file*/dev/serial*",
        "no such file*/dev/net/tun", "/dev/tty*no such file", "/dev/serial/*no such file",
-       "/dev/video*no such file", "/dev/kvm is missing", "/dev/snd*no such file",
-       "/dev/net/tun * not exist", "device not found", "no device available", "cannot find card"]
-    source: Wordings that many programs share
+       "/dev/video*no such file", "device not found"]
     match: ["open /dev/net/tun: no such file or directory"]
     no_match: ["open /dev/stdout: no such device or address"]

@@ -7,33 +7,28 @@ rules:
        "checksum mismatch", "crc mismatch", "invalid checksum", "bad checksum", "checksum error",
        "checksum fail*", "invalid magic", "bad magic", "no snapshot found", "invalid database",
        "unable to load database on disk", "unexpected gap", "is older than the last zxid",
-       "missing mlog_checkpoint", "bogus data", "wrong magic", "incorrect checksum", "torn write",
-       "unexpected end of file reading", "error reading * aof", 'could not open file "pg_',
-       'could not open directory "pg_', "has already been removed", "data inconsistency",
-       "inconsistent state", "wal: max entry size", "page expected to be", "broken parts",
-       "is damaged", "overlaps found while", "overlapping blocks",
-       "cipher: message authentication failed", "could not decrypt", "failed to decrypt",
-       "unable to decrypt", "bad decrypt", "invalid page type", "malformed database schema",
-       "invalid segment", "bad message length", "mdb_invalid", "sqlite_notadb", "invalid load key",
-       "headertoolarge", "incomplete metadata, file not fully covered", "dirty state",
-       "invalid character '\\x00'", "read 0 of", "recovery ended before", "is not formatted",
-       "encryption key * this database", "upgrade did not finish", "is in the future! current",
+       "missing mlog_checkpoint", "bogus data", "wrong magic", "incorrect checksum",
+       "unexpected end of file reading", "error reading * aof", "has already been removed",
+       "data inconsistency", "inconsistent state", "wal: max entry size", "page expected to be",
+       "broken parts", "is damaged", "overlapping blocks", "cipher: message authentication failed",
+       "could not decrypt", "failed to decrypt", "unable to decrypt", "bad decrypt",
+       "invalid page type", "malformed database schema", "invalid segment", "bad message length",
+       "mdb_invalid", "sqlite_notadb", "invalid load key", "headertoolarge",
+       "incomplete metadata, file not fully covered", "dirty state", "invalid character '\\x00'",
+       "read 0 of", "recovery ended before", "is not formatted", "is in the future! current",
        "unpicklingerror", "pickle data was truncated", "streamcorruptedexception", "badzipfile",
-       "failed finding central directory", "missing sst", "sst file * missing", "bad record length",
-       "truncated record", "invalid wal", "missing wal", "no valid checkpoint", "read after eof",
-       "error while deserializing header", "encrypted with * different", "encrypted with different",
-       "root element is missing", "unexpected end of file has occurred"]
-    source: Wordings that many programs share
+       "failed finding central directory", "truncated record", "invalid wal", "missing wal",
+       "no valid checkpoint", "error while deserializing header", "encrypted with different",
+       "root element is missing"]
     match: ["sqlite3.DatabaseError: database disk image is malformed"]
     no_match: ["Error: Invalid or corrupt jarfile app.jar"]
 
   - kind: occupied-directory
     any:
       ["has files in it", "exists but is not empty", "not a database cluster directory",
-       "directory is not empty and", "is not empty, but", "found directory *lost+found",
-       "contains a lost+found", "lost+found' is not", "in an empty directory",
-       "is not an empty directory", "directory must be empty"]
-    source: Wordings that many programs share
+       "is not empty, but", "found directory *lost+found", "contains a lost+found",
+       "lost+found' is not", "in an empty directory", "is not an empty directory",
+       "directory must be empty"]
     match: ['initdb: directory "/data" exists but is not empty']
     no_match: ["the queue is not empty"]
 
@@ -44,7 +39,6 @@ rules:
     with:
       ["storage file", "state file", "data file", "checkpoint*", "wal", "snapshot*", "journal",
        "tsdb", "segment"]
-    source: Wordings that many programs share
     match: ["reading the checkpoint: unexpected EOF"]
     no_match: ["reading the response: unexpected EOF"]
 
@@ -54,25 +48,18 @@ rules:
        "failed to lock", "lock held by", "lockobtainfailedexception", "lock file * already exists",
        "cannot acquire directory lock", "lock: resource temporarily unavailable",
        "another * instance * already running", "another process is using", "is locked by",
-       "already running on pid", "lock file * is empty", "file is locked", "lock file exists",
-       "lockfile exists", "stale lock", "pid file * exists", "already locked",
-       "temporarily unavailable*lock", "lock*: temporarily unavailable", "failed to obtain lock",
+       "already running on pid", "lock file * is empty", "file is locked", "lockfile exists",
+       "stale lock", "pid file * exists", "already locked", "failed to obtain lock",
        "unable to obtain lock", "unable to acquire * lock", "could not acquire * lock",
-       "could not obtain lock", "another instance", "is already running",
-       "already in use by another", "nodeexists*", "already registered on the path",
-       "used by another process", "bolt*: timeout", "failed to open database: timeout",
-       "database may be already in use", ".lock is not empty", "in use by another erlang node",
-       "database * is in use", "lock is held", "holds the lock", "overlappingfilelockexception",
-       "could not set lock on file", "previous instance", "lock already held",
-       "directory is in use", "dir* is locked", "(pid *) already running",
-       "already active for display", "pid file found", "pidfile * exists",
-       "open * database: resource temporarily unavailable", "lock file is invalid",
+       "could not obtain lock", "another instance", "is already running", "nodeexists*",
+       "already registered on the path", "used by another process", "bolt*: timeout",
+       "failed to open database: timeout", "database may be already in use", "lock is held",
+       "holds the lock", "overlappingfilelockexception", "could not set lock on file",
+       "previous instance", "lock already held", "(pid *) already running",
+       "already active for display", "pid file found", "pidfile * exists", "lock file is invalid",
        "already used by a different", "resource busy or locked", "cannot acquire lock",
        "control is locked", "migration* is locked", "exclusive access to",
-       "database already in use", "store * already in use", "store is in use",
-       "*dir* already in use", "directory * is in use", "*dir* is in use by",
-       "database is already open", "database already open"]
-    source: Wordings that many programs share
+       "database already in use", "*dir* already in use"]
     match: ['FATAL:  lock file "postmaster.pid" already exists']
     no_match: ["unable to lock /data/LOCK: permission denied"]
 
@@ -80,35 +67,18 @@ rules:
     any:
       ["cannot downgrade", "downgrade is not supported", "downgrading is not supported",
        "cannot be downgraded", "cannot upgrade a node from", "indexformattoo*",
-       "created by a newer version", "created with a newer version", "version of the data",
-       "database version * newer", "schema version * newer", "unsupported * database version",
-       "disabled_required_feature_flag", "incompatible_feature_flags",
-       "incompatible with * data files", "not possible to upgrade",
+       "created by a newer version", "version of the data", "database version * newer",
+       "schema version * newer", "disabled_required_feature_flag", "incompatible_feature_flags",
        "updates between multiple major versions", "was created with version",
        "minimum compatible version", "found backend type", "unsupported backend format",
        "different * settings for server", "store database data in a format",
-       "older version of * database", "incompatible with your current", "unsupported upgrade",
-       "upgrade is not supported", "invalid upgrade path", "cannot be upgraded",
-       "unknown schema version", "unsupported schema version", "database is too new",
-       "database version mismatch", "schema * more recent than", "schema is more recent",
-       "schema is newer", "database is newer", "is for a newer", "written by a newer",
-       "from a newer version", "from an older release", "from an older version",
-       "database version * incompatible", "created with a different storage",
-       "created by the * storage engine", "unknown * meta version", "unsupported * format version",
-       "unsupported data version", "unsupported storage version", "incompatible * manifest",
-       "incompatible data*", "does not support downgrad*", "downgrade * not allowed",
-       "unsupported database schema", "database * needs to be upgraded",
-       "database * must be upgraded", "requires a database upgrade", "skipping * major version",
-       "collation version mismatch", "cannot upgrade * because", "minimum compatible index",
-       "incompatible indices", "please upgrade to * first", "must upgrade to * first",
-       "upgrade to * before upgrading", "incompatible * format version",
-       "unsupported * file version", "incompatible schema", "incompatible storage",
-       "no upgrade path", "unsupported * metadata version", "from a future version",
-       "requires a migration", "database version * not supported", "unknown database version",
-       "downgrade not possible", "downgrade is not possible", "in a newer format",
-       "in an older format", "incompatible genesis", "mismatching genesis", "require upgrade",
-       "requires an upgrade", "required feature flag", "must be enabled before upgrading"]
-    source: Wordings that many programs share
+       "upgrade is not supported", "cannot be upgraded", "unknown schema version",
+       "unsupported schema version", "is for a newer", "from a newer version",
+       "from an older release", "from an older version", "created by the * storage engine",
+       "unknown * meta version", "unsupported * format version", "incompatible data*",
+       "skipping * major version", "collation version mismatch", "cannot upgrade * because",
+       "unsupported * file version", "incompatible schema", "unsupported * metadata version",
+       "incompatible genesis", "required feature flag", "must be enabled before upgrading"]
     match: ["FATAL the store was created by a newer version"]
     no_match: ["database files are compatible with server"]
 
@@ -118,13 +88,10 @@ rules:
        "not be safe to bootstrap", "incompatible clusterids", "system id mismatch",
        "mismatching encryption keys", "schema_integrity_check_failed", "timeout_waiting_for_tables",
        "saved cluster name", "already exists in the cluster", "duplicate member",
-       "could not find member", "re-configuration failed", "identity mismatch", "tombstone file",
-       "node with address * already exists", "timeline * does not match",
+       "could not find member", "re-configuration failed", "node with address * already exists",
        "timeline * is not a child", "different cluster", "belongs to * cluster",
-       "cluster uuid * different", "clusterid * doesn't match", "node id * does not match",
-       "thinks it's clustered with", "already a member", "removed from the cluster",
-       "differs from previous", "refusing to rejoin", "cannot rejoin", "invalidcookieexception"]
-    source: Wordings that many programs share
+       "cluster uuid * different", "thinks it's clustered with", "already a member",
+       "removed from the cluster", "invalidcookieexception"]
     match: ["FATAL this data belongs to a different cluster"]
     no_match: ["member 8e9e05c52164694d has been added"]
 
@@ -141,25 +108,19 @@ rules:
        "was previously applied but", "need to initialize the database",
        "need to upgrade the database", "type * already exists", "index * already exists",
        "constraint * already exists", "has no column", "migration * is missing",
-       "missing migration*", "migration directory is corrupt", "migrations have not been",
-       "schema is not up", "schema is out of date", "database is not initialized",
-       "database not initialized", "violates * constraint", "multiple head revisions",
-       "no schema history table", "changesets check sum", "migration * not been applied",
-       "migration * has been applied but", 'role "* already exists', 'schema "* does not exist',
-       'schema "* already exists', "database * already exists", "function * does not exist",
-       'type "* does not exist', "sequence * does not exist", "keyspace * does not exist",
-       "unconfigured table", "unknown_table", "er_no_such_table", "er_bad_db_error",
-       "er_bad_field_error", "ora-00942", "p2021", "p2022", "duplicate key name",
-       "duplicate entry * for key", "contains null values", "is not up to date",
-       "database is dirty", "run * migrations first", "nodatabaseerror", 'cannot open database "',
+       "missing migration*", "migration directory is corrupt", "violates * constraint",
+       "multiple head revisions", "no schema history table", "changesets check sum",
+       'role "* already exists', 'schema "* does not exist', 'schema "* already exists',
+       "database * already exists", "function * does not exist", 'type "* does not exist',
+       "sequence * does not exist", "keyspace * does not exist", "unconfigured table",
+       "unknown_table", "er_no_such_table", "er_bad_db_error", "er_bad_field_error", "ora-00942",
+       "p2021", "p2022", "duplicate key name", "duplicate entry * for key", "contains null values",
+       "is not up to date", "database is dirty", "nodatabaseerror", 'cannot open database "',
        "could not create unique index", "uniqueviolation", "incorrect table definition",
-       "is missing in the resolved migrations", "database does not exist", "out-of-date database",
-       "outdated database", "schema is outdated", "already an object named", "schema is not empty",
-       "database needs bootstrapping", "migrations available; run", "inequivalent arg",
-       "has * columns but", "schema outdated", "database does not appear to be set*",
-       "migrations need to be run", "requires migration", "database has not been initialized",
+       "is missing in the resolved migrations", "database does not exist",
+       "already an object named", "database needs bootstrapping", "migrations available; run",
+       "inequivalent arg", "has * columns but", "migrations need to be run", "requires migration",
        "database is not set up"]
-    source: Wordings that many programs share
     match: ['ERROR: relation "orders" does not exist']
     no_match: ['FATAL: role "shop" does not exist']
 
@@ -171,18 +132,16 @@ rules:
        "duplicate key value", "unique constraint failed", "in migration", "during migration",
        "while migrating", "upgrade failed", "failed to upgrade", "flywayexception",
        "liquibaseexception", "error in your sql syntax", "syntax error at or near",
-       "couldn't * migrat*", "could not * migrat*", "unable to * migrat*", "cannot * migrat*",
-       "can't * migrat*", "migration * not found", "migration* exited", "migration* aborted",
-       "changeset * encountered an exception", "changeset * failed", "failed to update * database",
-       "failed to update database", "failed to update * schema"]
-    source: Wordings that many programs share
+       "could not * migrat*", "unable to * migrat*", "cannot * migrat*", "can't * migrat*",
+       "migration * not found", "migration* aborted", "changeset * encountered an exception",
+       "changeset * failed", "failed to update * database"]
     match: ["database migration failed", 'ERROR: syntax error at or near "TABEL"']
     no_match: ["database migration failed: connection refused", "syntax highlighting is off"]
 
   - kind: version-words
     any:
-      ["database*", "db", "schema", "data", "store", "storage", "index", "manifest", "write format",
-       "repo", "datastore"]
+      ["database*", "db", "schema", "data", "store", "storage", "index", "manifest", "repo",
+       "datastore"]
     with:
       ["version * higher than", "version * newer than", "version * greater than",
        "version * older than", "version * lower than", "version * too old", "version * too new",
@@ -192,14 +151,12 @@ rules:
        "different hash", "different format", "different version", "infer the version",
        "determine the version", "previous * version was", "version mismatch",
        "higher than the * version", "newer than the * version"]
-    source: Wordings that many programs share
     match: ["the store's version 9 is higher than 8"]
     no_match: ["the client's version 9 is higher than 8"]
 
   - kind: format-mismatch
     any: ["expected * found", "found * expected", "expected * got", "got * expected"]
     with: ["format", "backend", "magic", "header", "layout", "*db version", "data version"]
-    source: Wordings that many programs share
     match: ["ERROR store: found format 3, expected 4"]
     no_match: ["found 3 arguments, expected 4"]
 
@@ -208,7 +165,6 @@ rules:
       ["truncated", "out of sequence", "out-of-order", "inconsistent", "integrity", "resync*",
        "reindex*", "repair*", "fsck", "restore a backup", "restore from backup", "from a backup",
        "wire type", "wiretype", "wire-format"]
-    source: Wordings that many programs share
     match: ["ERROR content truncated at slot 7"]
     no_match: ["content ends at slot 7"]
 
@@ -228,17 +184,14 @@ rules:
        "failed to decode", "truncated", "gap", "differs", "out of order", "out-of-order",
        "refusing to", "did not finish", "unfinished", "interrupted", "could not read",
        "cannot read", "failed to restore", "error restoring", "no * found"]
-    source: Wordings that many programs share
     match: ["ERROR the snapshot is newer than the log"]
     no_match: ["saved a snapshot"]
 
   - kind: locked
     any:
-      ["opening store", "open store", "open the store", "opening database", "opening the database",
-       "open database", "open the database", "open db", "opening db", "open bolt*", "open storage",
-       "opening storage"]
+      ["opening store", "open store", "opening database", "open database", "open the database",
+       "open db", "opening db", "open bolt*", "open storage", "opening storage"]
     with: ["=timeout", ": timeout$", ': timeout"', '="timeout"']
     unless: ["dial*", "connect*", "timeout expired"]
-    source: Wordings that many programs share
     match: ["FTL failed opening store | error=timeout"]
     no_match: ["FTL failed opening database: dial tcp 10.0.0.7:5432: i/o timeout"]

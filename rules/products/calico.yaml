@@ -30,6 +30,20 @@ rules:
       - "[WARNING][9] startup/startup.go 470: Unable to access datastore to query node configuration\nCalico node failed to start"
     no_match: ["[INFO][9] startup/startup.go 454: Datastore connection verified"]
 
+  - kind: demand
+    rank: Vague
+    any: ["invalid ip autodetection method"]
+    source: projectcalico/calico, node/pkg/lifecycle/startup
+    match:
+      - "[ERROR][9] startup/autodetection_methods.go 80: Invalid IP autodetection method: guess\nCalico node failed to start"
+    no_match: ["[INFO][9] startup/autodetection_methods.go 80: Using autodetected IPv4 address"]
+
+  - kind: unavailable
+    any: ["didn't find any ready typha instances"]
+    source: projectcalico/calico, typha/pkg/discovery/discovery.go
+    match: ["[ERROR][70] felix/discovery.go 174: Didn't find any ready Typha instances."]
+    no_match: ["[INFO][70] felix/discovery.go 174: Found ready Typha addresses."]
+
 markers:
   # It looks for the resources of its older releases, and whoever needs one says so again.
   Harmless: ["error getting resource key="]

@@ -14,3 +14,11 @@ rules:
       - 'level=fatal msg="requirements failed: Require support for tcx links (Linux 6.6 or newer)"'
       - 'level=fatal msg="requirements failed: Require support for bpf() (CONFIG_BPF_SYSCALL=y)"'
     no_match: ["FATAL the clients require support for compression"]
+
+  - kind: flag-words
+    rank: Weak
+    any: ["unable to determine direct routing device"]
+    source: cilium/cilium, its detection of devices
+    match:
+      - 'level=fatal msg="failed to detect devices: unable to determine direct routing device. Use --direct-routing-device to specify it"'
+    no_match: ['level=fatal msg="unable to determine the routing table"']

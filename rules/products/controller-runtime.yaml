@@ -4,6 +4,7 @@ scope:
      '"controller":', "controller=", '"controller"=']
   markers:
     Harmless: ["reconciler error"]
+    WindingDown: ["workers finished", "wait completed"]
 
 markers:
   Harmless: ["after stop sequence was engaged"]

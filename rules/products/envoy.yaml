@@ -1,6 +1,8 @@
 scope:
   images: ["^envoy", "^proxyv2$"]
   banners: ["source/server/server.cc*"]
+  markers:
+    Fatal: ["error initializing configuration"]
 
 rules:
   - kind: config-step

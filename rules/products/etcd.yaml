@@ -32,3 +32,10 @@ rules:
     source: the strings of etcd 3.4
     match: ["2026-03-14 07:00:00.000000 C | etcdmain: error listing data dir: /data"]
     no_match: ["2026-03-14 07:00:00.000000 C | etcdmain: error listing members"]
+
+  - kind: config-step
+    any: ["url address does not have the form"]
+    source: etcd-io/etcd, client/pkg/types/urls.go
+    match:
+      - 'FATAL error setting up initial cluster: URL address does not have the form "host:port": http://10.0.0.7'
+    no_match: ["FATAL error setting up initial cluster"]

@@ -19,4 +19,4 @@ rules:
       - "[ALERT]    (1) : config : parsing [/etc/haproxy.cfg:12] : 'bind :443' : unknown keyword 'cert'."
 
 markers:
-  Summary: ["error(s) found in configuration file"]
+  Summary: ["error(s) found in configuration file", "errors found in configuration"]

@@ -25,3 +25,5 @@ rules:
 
 markers:
   Aftermath: ["died unexpectedly due to an uncaught exception"]
+
+jvm_packages: ["hudson.", "io.jenkins.", "jenkins."]

@@ -18,5 +18,13 @@ rules:
     no_match:
       - 'level=error msg="error running loki" err="dial tcp 10.0.0.7:9042: i/o timeout\nerror creating index client"'
 
+  - kind: demand
+    rank: Vague
+    any: ["unrecognized storage client"]
+    source: grafana/loki, pkg/storage/factory.go
+    match:
+      - 'level=error msg="error running loki" err="Unrecognized storage client floppy, choose one of: aws, gcs"'
+    no_match: ['level=error msg="error running loki" err="the storage client is closed"']
+
 markers:
   Fatal: ["error running loki", "error initializing loki"]

@@ -22,3 +22,5 @@ rules:
 
 markers:
   Summary: ["unable to acquire security key"]
+
+jvm_packages: ["com.mongodb."]

@@ -30,13 +30,22 @@ rules:
       - "[ERROR] mariadbd: Can't lock aria control file '/data/aria_log_control' for exclusive use, error: 11"
     no_match: ["[ERROR] mariadbd: Can't open aria control file"]
 
+  - kind: corrupt
+    any: ["space id in fsp header is", "could not find a valid tablespace file"]
+    source: tests/corpus/logs/mysql
+    match: ["[ERROR] [InnoDB] Could not find a valid tablespace file for `mysql`."]
+    no_match: ["[ERROR] [InnoDB] Could not find a valid option file"]
+
 markers:
   Harmless:
     ["aborted connection * to db", "[warning] access denied for user",
      "[note] access denied for user", "mbind: operation not permitted"]
+  Signalled: ["received shutdown from"]
 
 crash_reports:
   - opening: mysqld got signal
     runtime: native
   - opening: mariadbd got signal
     runtime: native
+
+jvm_packages: ["com.mysql."]

@@ -21,4 +21,5 @@ markers:
     [", client: *, server:", "client prematurely closed", "^20-envsubst-on-templates.sh:",
      "^10-listen-on-ipv6-by-default.sh:"]
   Recovered: ["start worker processes"]
-  Signalled: ["signal 3 (sigquit)"]
+  Signalled: ["signal 3 (sigquit)", "signal 15 (sigterm)"]
+  Summary: ["configuration file * test failed"]

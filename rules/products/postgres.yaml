@@ -68,3 +68,7 @@ markers:
      "this probably means that some data is corrupted", "incomplete startup packet",
      "invalid length of startup packet"]
   Signalled: ["received fast shutdown request", "received smart shutdown request"]
+  Fatal: ["immediate shutdown because"]
+  Summary: ["configuration file * contains errors"]
+
+jvm_packages: ["org.postgresql."]

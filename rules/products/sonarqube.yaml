@@ -15,3 +15,5 @@ rules:
     match:
       - "ERROR Web server startup failed: Database was upgraded to a more recent version of SonarQube."
     no_match: ["INFO Database was upgraded"]
+
+jvm_packages: ["org.sonar."]

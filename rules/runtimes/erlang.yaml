@@ -12,4 +12,5 @@ rules:
     no_match: ["FATAL exit: {badmatch,{error,enoent}}"]
 
 markers:
+  Rethrown: ["{badmatch,{error,"]
   Aftermath: ["crash dump is being written"]

@@ -78,3 +78,5 @@ markers:
     ["http: panic serving", "tls handshake error from", "superfluous response.writeheader",
      "error reading preface from client", "^[gin] "]
   Tolerated: ["[recovery]"]
+  Failure: ["envconfig.process"]
+  Signalled: ["sigquit: quit"]

@@ -82,6 +82,12 @@ rules:
       - 'Exception in thread "main" java.lang.reflect.InaccessibleObjectException: Unable to make field accessible'
     no_match: ["ERROR the object is inaccessible"]
 
+  - kind: "null"
+    any: ['cannot invoke "*" because * is null']
+    source: the strings of OpenJDK 17
+    match: ['ERROR Cannot invoke "shop.Login.getId()" because "flow" is null']
+    no_match: ['ERROR Cannot invoke "shop" because the queue is full']
+
 markers:
   Tolerated: ["picked up java_tool_options", "picked up _java_options"]
   Harmless: ["slf4j: failed to load class", "^log4j:error", "clientabortexception"]
@@ -94,3 +100,8 @@ crash_reports:
   - opening: insufficient memory for the Java Runtime
     runtime: jvm
     message_lines: 1
+
+jvm_packages:
+  ["com.fasterxml.", "com.google.", "com.zaxxer.", "io.grpc.", "io.micronaut.", "io.netty.",
+   "io.quarkus.", "io.vertx.", "org.apache.", "org.eclipse.", "org.infinispan.", "org.jboss.",
+   "org.springframework.", "software.amazon."]

@@ -35,6 +35,7 @@ markers:
     ["cannot change locale", "cannot set terminal process group", "inappropriate ioctl for device",
      "no job control in this shell", "no value for $term", "^+ ", "^++ ",
      "^sudo: unable to resolve host"]
+  Tolerated: ["^debconf:"]
 
 crash_reports:
   - opening: "terminate called "

@@ -39,6 +39,13 @@ rules:
     match: ["http.client.RemoteDisconnected: Remote end closed connection without response"]
     no_match: ["ERROR remote end is slow"]
 
+  - kind: wrong-key
+    any: ["fernet.invalidtoken"]
+    source: pyca/cryptography, src/cryptography/fernet.py
+    match:
+      - "cryptography.exceptions.InvalidSignature: Signature did not match digest.\ncryptography.fernet.InvalidToken"
+    no_match: ["hvac.exceptions.InvalidToken"]
+
 markers:
   Tolerated: ["deprecationwarning", "userwarning", "futurewarning", "runtimewarning"]
   Cleanup: ["event loop is closed", "after interpreter shutdown"]

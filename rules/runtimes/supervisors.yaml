@@ -7,3 +7,6 @@ markers:
     ["spawned: ", "gave up: ", "entered running state", "entered fatal state",
      "s6-rc failed to properly", "rc.init: fatal: stopping the container", "main process exited",
      "failed with result '", "scheduled restart job"]
+  Failure: ["spawnerr:"]
+  Fatal: ["spawnerr:"]
+  Signalled: ["terminated by sigterm", "stopped by sigterm"]

@@ -35,6 +35,8 @@ pub enum Marker {
     Aftermath,
     /// It sums up the errors before it, which say more.
     Summary,
+    /// It looks like a bug, but is how the language fails on an error that it was handed.
+    Rethrown,
     /// A controller's caches never filled.
     Starved,
     /// What failed was the tidying up after something else.

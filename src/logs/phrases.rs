@@ -12,7 +12,8 @@ use super::text::head;
 
 /// The most text that a `*` stands for.
 const MAX_GAP: usize = 200;
-/// The most words that a `*` between two spaces stands for. More would join unrelated clauses.
+/// The most words that a `*` between two spaces stands for. More would join unrelated clauses, as
+/// would a colon among them.
 const MAX_NAME_WORDS: usize = 7;
 
 /// The automaton holds only this much of each phrase, since building it is most of a short run.
@@ -82,7 +83,8 @@ fn match_at(phrase: &str, text: &str, start: usize) -> Option<Range<usize>> {
     for fragment in fragments(phrase).skip(1) {
         let gap = head(&text[end..], MAX_GAP + fragment.len()).find(fragment)?;
         let stands_for_a_name = text[..end].ends_with(' ') && fragment.starts_with(' ');
-        if stands_for_a_name && text[end..end + gap].split(' ').count() > MAX_NAME_WORDS {
+        let name = &text[end..end + gap];
+        if stands_for_a_name && (name.split(' ').count() > MAX_NAME_WORDS || name.contains(": ")) {
             return None;
         }
         end += gap + fragment.len();
@@ -105,6 +107,7 @@ mod tests {
             ("corrupt*", "corrupted", "incorrupt"),
             ("table * is gone", "table é is gone", "is gone: table é"),
             ("a * b", "a 1 2 3 4 5 6 7 b", "a 1 2 3 4 5 6 7 8 b"),
+            ("a * b", "a 1 2: b", "a 1: 2 b"),
             ("^usage:", "  usage: app", "cpu usage: 3"),
             (": not found$", "sh: x: not found", "x: not found here"),
         ] {

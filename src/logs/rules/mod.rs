@@ -167,17 +167,11 @@ pub fn for_frame(function: &str) -> Option<&'static Rule> {
 }
 
 fn best_in(text: &str, lower: &str, scope: &Scope) -> Option<Found> {
-    // A folder named `config` doesn't make an error one of configuration.
-    let is_folder = |Found { rule, span, .. }: &Found| {
-        rule.kind.reason == Reason::InvalidConfig
-            && lower[..span.start].ends_with('/')
-            && lower[span.end..].starts_with('/')
-    };
     let matches = VOCABULARY.find(lower).map(|(rule, span)| {
         let rank = rule.rank_in(scope);
         Found { rule, rank, span }
     });
-    let mut matches: Vec<Found> = matches.filter(|it| !is_folder(it)).collect();
+    let mut matches: Vec<Found> = matches.filter(|it| !is_in_a_name(it, lower)).collect();
     matches.sort_by_key(|it| (it.rank, it.span.end, it.span.len()));
     let mut tried = Vec::new();
     matches.into_iter().rfind(|it| {
@@ -185,6 +179,24 @@ fn best_in(text: &str, lower: &str, scope: &Scope) -> Option<Found> {
         tried.extend(is_new.then_some(std::ptr::from_ref(it.rule)));
         is_new && it.rule.accepts(text, lower)
     })
+}
+
+/// A folder named `config` doesn't make an error one of configuration. Nor does a word in a flag,
+/// a URL or a method's or logger's name say what failed: `--no-permission-warning`, `ssl://db`.
+fn is_in_a_name(Found { rule, rank, span }: &Found, lower: &str) -> bool {
+    let (before, after) = (&lower[..span.start], &lower[span.end..]);
+    if rule.kind.reason == Reason::InvalidConfig {
+        return before.ends_with('/') && after.starts_with('/');
+    }
+    let is_a_topic = *rank <= Rank::Vague && !rule.with.is_empty();
+    is_a_topic && {
+        let is_edge = |c: char| c.is_ascii_whitespace() || "\"'`".contains(c);
+        let start = before.trim_end_matches(|c| !is_edge(c)).len();
+        let end = lower.len() - after.trim_start_matches(|c| !is_edge(c)).len();
+        let name = &lower[start..end];
+        let is_a_logger = lower[..start].ends_with("logger=\"") || name.starts_with("logger=");
+        is_a_logger || name.starts_with("--") || name.contains("://") || name.ends_with("()")
+    }
 }
 
 #[cfg(test)]

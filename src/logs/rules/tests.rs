@@ -1,7 +1,7 @@
-use std::path::Path;
+use std::{fs, path::Path};
 
 use super::*;
-use crate::logs::{Options, Redactor, classify_and_explain};
+use crate::logs::{Options, Redactor, classify, classify_and_explain, markers::Markers};
 
 /// Whether `rule` decides the answer for a log of its own product that ends in `example`.
 fn decides(rule: &Rule, example: &str) -> Result<(), String> {
@@ -50,6 +50,46 @@ fn a_source_in_this_repository_exists() {
             "{source}"
         );
     }
+}
+
+#[test]
+fn a_file_that_is_given_as_a_phrases_source_holds_it() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let rows = include_str!("../../../rules/sources.tsv").lines();
+    let rows = rows.filter_map(|row| row.split_once('\t'));
+    let is_ours = |source: &str| ["tests/", "src/"].iter().any(|it| source.starts_with(it));
+    let lacking: Vec<_> = (rows.filter(|(_, source)| is_ours(source)))
+        .filter(|(phrase, source)| {
+            let text = fs::read_to_string(root.join(source)).unwrap();
+            let text = text.replace("\\\"", "\"");
+            let phrase = [phrase.trim_matches(['^', '$'])];
+            let spelled = || Spelled::of(&text).is_some_and(|it| contains_any(&it.lower, &phrase));
+            !contains_any(&text.to_ascii_lowercase(), &phrase) && !spelled()
+        })
+        .collect();
+    assert_eq!(lacking, []);
+}
+
+#[test]
+fn each_example_line_gets_its_reason_or_marker() {
+    let rows = include_str!("../../../tests/fixtures/logs/wordings.tsv").lines();
+    let options = Options {
+        image: None,
+        exit_code: Some(1),
+        ended_at: None,
+        rules: &[],
+        redactor: &Redactor::default(),
+    };
+    let wrong: Vec<_> = (rows.map(|row| row.split_once('\t').unwrap()))
+        .filter(|&(name, line)| {
+            let mut markers = MARKERS.iter().map(|row| row.marker);
+            match markers.find(|marker| format!("{marker:?}") == name) {
+                Some(marker) => !Markers::of(&line.to_ascii_lowercase()).has(marker),
+                None => classify(line.as_bytes(), &options).finding.reason.as_str() != name,
+            }
+        })
+        .collect();
+    assert_eq!(wrong, []);
 }
 
 fn kind_of(message: &str) -> Option<&'static Kind> {
@@ -132,6 +172,8 @@ fn a_phrase_does_not_claim_a_message_that_only_resembles_it() {
         ("Nullable object must have a value", "null"),
         ("the cart heap corrupted", "heap-corruption"),
         ("GemNotFoundException", "no-module"),
+        ("cryptography.fernet.InvalidToken", "wrong-key"),
+        ("rpc error: code = Internal desc = odd", "error-reply"),
     ] {
         assert_eq!(matched(message), Some(id), "{message}");
     }
@@ -139,6 +181,11 @@ fn a_phrase_does_not_claim_a_message_that_only_resembles_it() {
         "setup failed, see the setup log in /var/log",
         "setting NODE_TLS_REJECT_UNAUTHORIZED",
         "this may leave the server corrupted",
+        "`gpg --no-permission-warning --gen-key` failed",
+        "cannot invoke shop.AuthenticationFlow.next()",
+        "ssl://db did not verify",
+        r#"the size was not parsed logger="cert-manager""#,
+        "starting module cart: the till was not found",
     ] {
         assert_eq!(matched(message), None, "{message}");
     }

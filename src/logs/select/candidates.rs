@@ -8,7 +8,7 @@ use crate::{
         markers::Marker,
         phrases::contains_any,
         record::{LogRecord, Severity},
-        rules::{Rank, Scope, kinds},
+        rules::{JVM_PACKAGES, Rank, Scope, kinds},
     },
 };
 
@@ -341,15 +341,6 @@ impl Candidate<'_> {
             // Go's -trimpath leaves a dependency only its version.
             "@v",
         ];
-        // A JVM's frames have no paths, so its libraries are known by their packages.
-        #[rustfmt::skip]
-        const PACKAGES: &[&str] = &[
-            "com.fasterxml.", "com.google.", "com.mongodb.", "com.mysql.", "com.zaxxer.", "hudson.",
-            "io.grpc.", "io.jenkins.", "io.micronaut.", "io.netty.", "io.quarkus.", "io.vertx.",
-            "jenkins.", "kafka.", "org.apache.", "org.eclipse.", "org.elasticsearch.",
-            "org.hibernate.", "org.infinispan.", "org.jboss.", "org.keycloak.", "org.opensearch.",
-            "org.postgresql.", "org.sonar.", "org.springframework.", "software.amazon.",
-        ];
         const REPORTS: &[&str] = &["*.ioexception", "*sqlexception"];
         const BUGS: &[&str] = &[
             "assert*",
@@ -367,7 +358,7 @@ impl Candidate<'_> {
             let file = frame.file.as_deref().unwrap_or_default();
             let is_in = |package: &&str| frame.function.starts_with(package);
             LIBRARIES.iter().any(|it| file.contains(it))
-                || record.runtime == Some("jvm") && PACKAGES.iter().any(is_in)
+                || record.runtime == Some("jvm") && JVM_PACKAGES.iter().any(is_in)
         });
         contains_any(&said, BUGS) || !(is_a_librarys || contains_any(&said, REPORTS))
     }

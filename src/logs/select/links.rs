@@ -122,15 +122,8 @@ pub fn brought_about(origin: &Candidate, winner: &Candidate) -> bool {
         }
         Some((SystemLimit, DnsFailure) | (MissingLibrary, BadState)) => is_error && distance == 0,
         Some((SystemLimit, ConnectionFailed)) => !says_how && says(&["dial", "socket"]),
-        // Erlang code fails on purpose by not matching an error.
         Some((_, UnhandledError)) => {
-            is_error
-                && distance == 0
-                && winner
-                    .record
-                    .messages
-                    .iter()
-                    .any(|it| it.text.contains("{badmatch,{error,"))
+            is_error && distance == 0 && winner.record.markers.has(Marker::Rethrown)
         }
         // A pool or a client gives up waiting, and only its attempts said why.
         Some((DnsFailure | AuthFailed | TlsFailure, ConnectionFailed)) => {

@@ -1,0 +1,2 @@
+markers:
+  Cleanup: ["cannot save parameter", "cannot save artifact"]

@@ -1,0 +1,2 @@
+markers:
+  Harmless: ["network unreachable resolving"]

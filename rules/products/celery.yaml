@@ -1,0 +1,2 @@
+markers:
+  Signalled: ["worker: warm shutdown"]

@@ -1,0 +1,3 @@
+markers:
+  Harmless: ["could not reliably determine the server's"]
+  Signalled: ["caught sigwinch"]

@@ -1,0 +1,2 @@
+markers:
+  Recovered: ["init] done."]

@@ -1,0 +1,2 @@
+markers:
+  Fatal: ["stopped due to an error", "failed to execute action"]

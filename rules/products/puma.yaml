@@ -1,0 +1,2 @@
+markers:
+  Fatal: ["unable to load application"]

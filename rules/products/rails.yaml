@@ -1,0 +1,2 @@
+markers:
+  Recovered: ["completed 200 ok"]

@@ -1,0 +1,4 @@
+scope:
+  images: ["stunnel"]
+  markers:
+    Signalled: ["^terminated$"]

@@ -1,0 +1,2 @@
+markers:
+  Harmless: ["unable to register cu* factory"]

@@ -1,0 +1,2 @@
+markers:
+  Harmless: ["problem when trying to write in your cache"]

@@ -1,0 +1,2 @@
+markers:
+  Aftermath: ["engine core initialization failed", "engine process failed to start"]
