@@ -14,11 +14,11 @@ spec:
   platforms:
     - selector:
         matchLabels: {os: linux, arch: amd64}
-      uri: ${HOMEPAGE}/releases/download/v${VERSION}/crashlens-${VERSION}-linux-amd64.tar.gz
+      uri: ${HOMEPAGE}/releases/download/v${VERSION}/crashlens-${VERSION}-krew-amd64.tar.gz
       sha256: "${SHA256_AMD64}"
       bin: crashlens
     - selector:
         matchLabels: {os: linux, arch: arm64}
-      uri: ${HOMEPAGE}/releases/download/v${VERSION}/crashlens-${VERSION}-linux-arm64.tar.gz
+      uri: ${HOMEPAGE}/releases/download/v${VERSION}/crashlens-${VERSION}-krew-arm64.tar.gz
       sha256: "${SHA256_ARM64}"
       bin: crashlens

@@ -48,6 +48,8 @@ jobs:
           docker cp "$(docker create "crashlens:$VERSION"):/crashlens" crashlens
           ln -s crashlens kubectl-crashlens
           tar -czf "dist/crashlens-$VERSION-linux-$ARCH.tar.gz" crashlens kubectl-crashlens LICENSE
+          # krew refuses an archive that holds a link, and makes its own.
+          tar -czf "dist/crashlens-$VERSION-krew-$ARCH.tar.gz" crashlens LICENSE
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.arch }}
@@ -94,7 +96,7 @@ jobs:
         run: |
           export VERSION=${GITHUB_REF_NAME#v} HOMEPAGE=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
           for arch in amd64 arm64; do
-            sum=$(sha256sum <"dist/crashlens-$VERSION-linux-$arch.tar.gz")
+            sum=$(sha256sum <"dist/crashlens-$VERSION-krew-$arch.tar.gz")
             export "SHA256_${arch^^}=${sum%% *}"
           done
           envsubst <plugins/krew.yaml >dist/crashlens.yaml
