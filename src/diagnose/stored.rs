@@ -22,7 +22,9 @@ pub fn on_pod(pod: &Pod, policy: &Policy) -> Vec<Finding> {
 /// A root and a change are worked out afresh, so nobody can plant an undo command.
 fn uncorrelated(mut finding: Finding) -> Finding {
     let guide = guides().find(|guide| guide.reason == finding.reason);
-    if let Some(guide) = guide.filter(|_| finding.caused_by.is_some()) {
+    // A description cuts the advice off.
+    if let Some(guide) = guide.filter(|_| finding.caused_by.is_some() || finding.advice.is_empty())
+    {
         guide.advice.clone_into(&mut finding.advice);
     }
     (finding.caused_by, finding.change) = (None, None);

@@ -21,6 +21,8 @@ const JOB_TRACKING: &str = "batch.kubernetes.io/job-tracking";
 const JOB_ADVICE: &str = "The Job controller removes this finalizer once it has counted the pod: check kube-controller-manager, and any webhook that refuses its patch. Removing it by hand frees the pod, but the Job may miscount it.";
 const NODE_ADVICE: &str = "Bring the node back, or delete it once you know that it is off. A forced deletion doesn't stop the pod: if the node is only cut off, it runs on beside its replacement, with the same volumes and identity.";
 const UNKNOWN_ADVICE: &str = "Read the kubelet's log on the node. A forced deletion only hides the pod: its processes and mounts may stay.";
+const DESCRIBED_ADVICE: &str = "Look for finalizers with kubectl get pod -o yaml, or give that to explain -f. If there are none, read the kubelet's log on the node.";
+const UNSEEN_NODES: &str = "nodes: a node's condition was not checked";
 
 pub fn diagnose(
     view: &PodView<'_>,
@@ -50,10 +52,14 @@ pub fn diagnose(
         .filter_map(|it| it.state.terminated.as_ref()?.finished_at);
     let since = stops.fold(deadline.0, Ord::max);
     if !diagnosis.is_before(now, after(since, policy.terminating_after)) {
+        let cause = cause(view, policy);
+        if pod.spec.node_name.is_some() && !sees_node(view) && *cause.reason() == Reason::Unknown {
+            diagnosis.incomplete.push(UNSEEN_NODES.to_owned());
+        }
         diagnosis.findings.push(Finding {
             symptom: Some(Symptom::Terminating),
             since: Some(since),
-            ..cause(view, policy).finish(policy)
+            ..cause.finish(policy)
         });
     }
 }
@@ -66,11 +72,22 @@ fn cause(view: &PodView<'_>, policy: &Policy) -> Draft {
         return held_by(finalizers);
     }
     let node = pod.spec.node_name.as_deref().unwrap_or("its node");
-    if pod.spec.node_name.is_some() && cluster.node_is_lost(node) {
+    let lost = || {
         let summary =
             format!("Can't end: {node} has stopped reporting, and so can't confirm that it has");
-        return (Draft::new(Reason::NodeLost, summary, &["terminating"]).advise(NODE_ADVICE))
-            .about("Node", node);
+        (Draft::new(Reason::NodeLost, summary, &["terminating"]).advise(NODE_ADVICE))
+            .about("Node", node)
+    };
+    if pod.spec.node_name.is_some() && cluster.node_is_lost(node) {
+        return lost();
+    }
+    // A kubelet that had come back would have told of stopping the containers.
+    let last_word = (view.events.iter())
+        .rfind(|it| ["NodeNotReady", "Killing", "FailedKillPod"].contains(&&*it.reason));
+    if let Some(event) = last_word.filter(|it| it.reason == "NodeNotReady")
+        && !(sees_node(view) || pod.is_ready() || pod.status.is_final())
+    {
+        return lost().quote(&event.message).at_most(Confidence::Medium);
     }
     if let Some(failure) = view.events.iter().rfind(|it| it.reason == "FailedKillPod") {
         let summary = format!(
@@ -83,20 +100,27 @@ fn cause(view: &PodView<'_>, policy: &Policy) -> Draft {
     if finalizers.iter().any(|name| name != JOB_TRACKING) {
         return held_by(finalizers).at_most(Confidence::Medium);
     }
+    // A finalizer and a volume that won't unmount look alike there.
+    if pod.spec.is_described && pod.status.is_final() {
+        let summary = "It was deleted and has ended, but is still there. kubectl describe doesn't \
+                       show whether a finalizer or its kubelet keeps it";
+        let draft = Draft::new(Reason::Unknown, summary, &["terminating"]);
+        return draft.advise(DESCRIBED_ADVICE).at_most(Confidence::Low);
+    }
     let running = pod
         .status
         .containers()
         .filter(|it| it.state.running.is_some());
     let running = list(running.map(|status| &status.name));
     // A node that can't be seen may be the lost one.
-    let guess = match cluster.nodes {
-        Some(_) if running.is_empty() => unmounting(pod, node),
-        Some(_) => {
+    let guess = match sees_node(view) {
+        true if running.is_empty() => unmounting(pod, node),
+        true => {
             let summary =
                 format!("Container {running} still runs on {node}, though SIGKILL was due");
             Some(Draft::new(Reason::KillFailed, summary, &[]))
         }
-        None => None,
+        false => None,
     };
     let unknown = || {
         let summary =
@@ -105,6 +129,10 @@ fn cause(view: &PodView<'_>, policy: &Policy) -> Draft {
         draft.advise(UNKNOWN_ADVICE).at_most(Confidence::Low)
     };
     guess.unwrap_or_else(unknown).at_most(Confidence::Medium)
+}
+
+fn sees_node(view: &PodView<'_>) -> bool {
+    view.cluster.nodes.is_some() || view.cluster.node.is_some()
 }
 
 fn held_by(finalizers: &[String]) -> Draft {

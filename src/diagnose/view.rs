@@ -27,6 +27,7 @@ impl<'a> PodView<'a> {
             history,
             cluster: ClusterView {
                 milestones: cache.pods.milestones(&ObjectKey::of_pod(pod)),
+                node: (pod.spec.node_name.as_ref()).and_then(|it| cache.nodes.get(it)),
                 dropouts: unready.map(|it| it.dropouts).unwrap_or_default(),
                 is_made_up_for: super::workload::is_made_up_for(cache, pod),
                 ..ClusterView::of(cache, pod.namespace(), claims)

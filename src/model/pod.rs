@@ -32,6 +32,9 @@ pub struct PodSpec {
     pub init_containers: Vec<Container>,
     pub node_name: Option<String>,
     pub host_network: bool,
+    /// Whether it was read from `kubectl describe`, where a field that is absent may only be hidden.
+    #[serde(rename = "crashlens.dev/described")]
+    pub is_described: bool,
     pub dns_policy: Option<Box<str>>,
     pub host_aliases: Box<[core::HostAlias]>,
     pub restart_policy: Option<String>,

@@ -89,6 +89,7 @@ fn new_and_old_versions_give_the_reasons_of_the_cluster() {
             "late DeadlineExceeded",
         ]
     );
+    assert!(read(old).out.contains("names of container ports"));
     assert!(
         read(NEW)
             .out
@@ -157,7 +158,7 @@ fn its_log_can_be_pasted_after_it() {
 #[test]
 fn cut_short_anywhere_it_says_so_and_gives_no_wrong_cause() {
     for (name, allowed) in [
-        ("huge", "Unschedulable"),
+        ("huge", "Unknown"),
         ("no-secret", "ContainerCreateFailed"),
         ("with-sidecar", "nothing"),
     ] {
@@ -287,12 +288,127 @@ fn a_deleted_pod_has_not_crashed() {
         )
     };
     assert_eq!(found(&pod("Failed", &app, &stopped("10m"))), [""; 0]);
+    // A volume that won't unmount keeps it just as a finalizer does.
+    let kept = first_finding(&pod("Failed", &app, &stopped("20m")));
     assert_eq!(
-        found(&pod("Failed", &app, &stopped("20m"))),
+        [&kept["symptom"], &kept["reason"]],
+        ["Terminating", "Unknown"]
+    );
+    let released = "Terminating (lasts 10m)\nTermination Grace Period:  0s";
+    assert_eq!(
+        found(&pod(released, &app, &stopped("20m"))),
         ["p FinalizerPending"]
     );
     let within_grace = "Terminating (lasts <invalid>)\nTermination Grace Period:  600s";
     assert_eq!(found(&pod(within_grace, &app, &stopped("20m"))), [""; 0]);
+}
+
+const RUNNING: &str = "    State:  Running\n      Started:  Sat, 14 Mar 2026 09:00:05 +0000\n";
+
+fn with_conditions(app: &str, conditions: &str) -> String {
+    format!("{app}Conditions:\n  Type  Status\n  {conditions}")
+}
+
+#[test]
+fn a_pod_that_cannot_end_is_put_on_its_node_only_with_evidence() {
+    let stuck = |events: &str| {
+        let status = "Terminating (lasts 10m)\nTermination Grace Period:  30s";
+        pod(status, &with_conditions(RUNNING, "Ready  False"), events)
+    };
+    let unexplained = read(stuck(""));
+    assert_eq!(unexplained.reasons(), ["p Unknown"]);
+    assert!(
+        unexplained
+            .out
+            .contains("a node's condition was not checked")
+    );
+
+    let marked = "  Warning  NodeNotReady  16m  node-controller  Node is not ready";
+    assert_eq!(found(&stuck(marked)), ["p NodeLost"]);
+    let back = format!("{marked}\n  Normal  Killing  2m  kubelet  Stopping container app");
+    assert_eq!(found(&stuck(&back)), ["p Unknown"]);
+
+    // Its own node counts, although another pod's is missing.
+    let other = of(NEW, &["with-sidecar"]);
+    for (ready, expected) in [("Unknown", "p NodeLost"), ("True", "p KillFailed")] {
+        let node = format!(
+            "Name:  n\nTaints:  <none>\nConditions:\n  Type  Status\n  Ready  {ready}\nEvents:  <none>\n"
+        );
+        assert_eq!(
+            found(&format!("{}{other}{node}", stuck(marked))),
+            [expected]
+        );
+    }
+}
+
+#[test]
+fn a_pod_of_a_removed_node_is_told_from_one_that_was_preempted() {
+    let disrupted = |app: &str| {
+        pod(
+            "Failed",
+            &with_conditions(app, "DisruptionTarget  True"),
+            "",
+        )
+    };
+    assert_eq!(found(&disrupted(RUNNING)), ["p NodeLost"]);
+    assert_eq!(found(&disrupted("")), ["p NodeLost"]);
+    let stopped = disrupted(&ended("State", "", 143, ["00:00", "10:00"]));
+    assert_eq!(found(&stopped), [""; 0]);
+    assert!(
+        read(pod("Pending", "", ""))
+            .out
+            .contains("it may be down or gone")
+    );
+}
+
+#[test]
+fn a_pod_without_a_verdict_may_be_gated_and_blames_no_scheduler() {
+    for (conditions, hidden) in [
+        ("PodScheduled  False", "scheduling gates"),
+        ("", "schedulerName"),
+    ] {
+        let text = pod("Pending", &with_conditions("", conditions), "");
+        let finding = first_finding(&text.replace("n/10.0.0.1", "<none>"));
+        assert_eq!(finding["reason"], "Unknown");
+        assert!(finding["summary"].to_string().contains(hidden), "{finding}");
+    }
+}
+
+#[test]
+fn a_deployment_lacks_its_pods_only_since_it_was_last_scaled() {
+    let scaled = |age: &str| {
+        let deployment = format!(
+            "Name:  api\nNamespace:  shop\nCreationTimestamp:  Sat, 14 Mar 2026 06:00:00 +0000\n\
+             Replicas:  2 desired | 0 updated | 0 total | 0 available\n\
+             Conditions:\n  Type  Status  Reason\n  Progressing  True  NewReplicaSetCreated\nEvents:\n  \
+             Normal  ScalingReplicaSet  {age}  deployment-controller  Scaled up replica set api-b from 0 to 2\n"
+        );
+        let started = "  Normal  Scheduled  10m  default-scheduler  Successfully assigned";
+        found(&(pod("Running", RUNNING, started) + &deployment))
+    };
+    assert_eq!(scaled("2s"), [""; 0]);
+    assert_eq!(scaled("5m"), ["api Unknown"]);
+}
+
+#[test]
+fn a_crash_that_the_kubelet_has_forgotten_is_known_from_the_annotation() {
+    let status = "Running\nAnnotations:  crashlens.dev/findings:\n      \
+                  [{\"symptom\":\"Crashed\",\"reason\":\"OOMKilled\",\"container\":\"app\",\"summary\":\"Ki...\n    \
+                  crashlens.dev/summary: Killed at its memory limit";
+    let app = format!("{RUNNING}    Ready:  True\n    Restart Count:  1");
+    let started = "  Normal  Started  20s  kubelet  Started container app";
+    let finding = first_finding(&pod(status, &app, started));
+    assert_eq!(finding["reason"], "OOMKilled");
+    assert_ne!(finding["advice"], "");
+    assert_eq!(found(&pod("Running", &app, started)), [""; 0]);
+}
+
+#[test]
+fn a_port_whose_name_is_hidden_is_named_by_the_probe_that_passes() {
+    let text = of(NEW, &["web-787495ddf5-22qcj", "web"]);
+    let older = text.replace("8080/TCP (http)", "8080/TCP");
+    assert_ne!(older, text);
+    assert_eq!(found(&older), ["web ServicePortMismatch"]);
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::model::{
 pub struct ClusterView<'a> {
     pub nodes: Option<&'a BTreeMap<String, NodeFacts>>,
     pub zones: Option<&'a Zones>,
+    /// The pod's own, which may be known although the others aren't.
+    pub node: Option<&'a NodeFacts>,
     /// By node.
     pub requested: Option<&'a HashMap<Arc<str>, NodeRequested>>,
     /// Whether the loads count the pods of every namespace.
@@ -44,8 +46,15 @@ pub struct ClaimView<'a> {
 impl<'a> ClusterView<'a> {
     /// Whether the node is known to have stopped reporting, or to be gone.
     pub fn node_is_lost(&self, node: &str) -> bool {
-        self.nodes
-            .is_some_and(|nodes| nodes.get(node).is_none_or(|node| node.is_down))
+        match self.node_named(node) {
+            Some(node) => node.is_down,
+            None => self.nodes.is_some(),
+        }
+    }
+
+    pub fn node_named(&self, name: &str) -> Option<&'a NodeFacts> {
+        let own = self.node.filter(|it| it.name == name);
+        own.or_else(|| self.nodes?.get(name))
     }
 
     pub(super) fn each_node(&self) -> impl Iterator<Item = &'a NodeFacts> + use<'a> {

@@ -18,7 +18,7 @@ const GATES_CLOSED: &str = "ReadinessGatesNotReady";
 impl<'a> ReadinessCheck<'a> {
     fn node(&self) -> Option<&'a NodeFacts> {
         let view = self.view;
-        view.cluster.nodes?.get(view.pod.spec.node_name.as_ref()?)
+        view.cluster.node_named(view.pod.spec.node_name.as_ref()?)
     }
 
     /// Returns whether the node accounts for the pod, now or once it has been down for long enough.

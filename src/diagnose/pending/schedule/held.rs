@@ -68,3 +68,13 @@ fn gang(pod: &Pod) -> Option<Draft> {
     );
     Some(Draft::new(Reason::AwaitingPodGroup, summary, &[]).at_most(Confidence::Medium))
 }
+
+/// For a described pod without an Event of the scheduler's.
+pub fn out_of_sight(hidden: &str) -> Draft {
+    let summary = format!(
+        "It isn't scheduled, and no Event says why. kubectl describe doesn't show {hidden}"
+    );
+    Draft::new(Reason::Unknown, summary, &["not scheduled"])
+        .advise("Give explain -f the output of kubectl get pod -o yaml, which shows them. Check too that the scheduler is running.")
+        .at_most(Confidence::Low)
+}

@@ -55,6 +55,9 @@ pub(super) fn diagnose(pod: &Pod, check: &mut PendingCheck<'_>) {
     let verdict = verdict.map(Verdict::parse);
     let draft = match (storage::blocker(pod, verdict.as_ref(), check), &verdict) {
         (Some(draft), _) => draft,
+        (None, Some(verdict)) if pod.spec.is_described && verdict.message.is_empty() => {
+            held::out_of_sight("scheduling gates, or the verdict in its condition")
+        }
         (None, Some(verdict)) => return diagnose_refusal(pod, verdict, since, check),
         (None, None) if is_in_the_queue(pod, since, check) => return,
         (None, None) => unanswered(pod, since, check),
@@ -113,6 +116,9 @@ fn unanswered(pod: &Pod, since: Timestamp, check: &mut PendingCheck<'_>) -> Draf
             } else {
                 Confidence::Medium
             });
+    }
+    if pod.spec.is_described {
+        return held::out_of_sight("its schedulerName or its ResourceClaims");
     }
     let scheduler = scheduler_of(pod);
     let mut summary = "No scheduler has looked at the pod".to_owned();

@@ -105,6 +105,11 @@ pub fn has_no_endpoints(service: Block<'_>) -> bool {
     service.has("Session Affinity") && lists.all(|it| it.value().is_empty())
 }
 
+pub fn names_a_target(service: Block<'_>) -> bool {
+    let mut targets = service.children().filter(|it| it.key() == "TargetPort");
+    targets.any(|it| !it.value().starts_with(|c: char| c.is_ascii_digit()))
+}
+
 /// `knows_port_names` is whether the pods beside it show the names of their ports.
 pub fn service(service: Block<'_>, knows_port_names: bool) -> Value {
     let mut ports = Vec::<Value>::new();

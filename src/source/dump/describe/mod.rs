@@ -27,7 +27,12 @@ use events::{Age, Event};
 use outline::{Block, Row, after_times, times};
 
 const NOT_SHOWN_OF_PODS: &str = "what kubectl describe leaves out of a pod: its restart policy, \
-    hooks, affinity, scheduler, scheduling gates, pull secrets and finalizers, and exact times";
+    hooks, affinity, scheduler, scheduling gates, resource claims, pull secrets, finalizers and \
+    past conditions, and exact times";
+const UNSEEN_NODE: &str =
+    "the node's condition, for a pod that its kubelet hasn't picked up: it may be down or gone";
+const UNSEEN_PORT_NAMES: &str = "the names of container ports, which older versions of kubectl \
+    describe leave out: a Service's named port was not checked";
 const NOT_SHOWN_OF_CLAIMS: &str =
     "what kubectl describe leaves out of an unbound claim: its size, access modes and selector";
 const NOT_SHOWN_OF_WORKLOADS: &str =
@@ -159,7 +164,7 @@ impl Description {
             "Job" => workload::job(object, events, now),
             "DaemonSet" => workload::daemon_set(object),
             "HorizontalPodAutoscaler" => workload::autoscaler(object),
-            _ => workload::replicated(object),
+            _ => workload::replicated(object, events, now),
         };
         json["kind"] = self.kind.into();
         let owner = object.any(&["Controlled By", "Controllers", "Created By"]);
@@ -214,7 +219,7 @@ pub fn add_all(loader: &mut Loader) -> Result<()> {
 
     let rollouts = rollouts(&all, &bounds, now);
 
-    let mut gaps = BTreeSet::new();
+    let (mut gaps, mut awaited_nodes) = (BTreeSet::new(), Vec::new());
     for ((description, bounds), is_dumped) in all.iter().zip(bounds).zip(is_dumped) {
         let (kind, name, object) = (description.kind, description.name(), description.object());
         let (namespace, clock) = (description.namespace(&all), bounds.clock(now));
@@ -231,8 +236,14 @@ pub fn add_all(loader: &mut Loader) -> Result<()> {
             if kind == "Service" && !cluster::has_no_endpoints(object) {
                 forget_idle_selector(&mut json, namespace, &loader.snapshot.cache);
             }
+            if kind == "Service" && !knows_port_names && cluster::names_a_target(object) {
+                gaps.insert(UNSEEN_PORT_NAMES);
+            }
             items.push(json);
             gaps.extend(not_shown(description));
+            if kind == "Pod" && pod::awaits_kubelet(object) {
+                awaited_nodes.extend(pod::node_of(object));
+            }
         }
         items.extend(events.iter().map(|event| {
             let mut json = event.to_json(clock.now);
@@ -256,6 +267,8 @@ pub fn add_all(loader: &mut Loader) -> Result<()> {
                 })?;
         }
     }
+    let nodes = &loader.snapshot.cache.nodes;
+    gaps.extend((awaited_nodes.iter().any(|it| !nodes.contains_key(*it))).then_some(UNSEEN_NODE));
     note_cut(&all, loader);
     gaps.into_iter()
         .for_each(|it| loader.note_gap(it.to_owned()));

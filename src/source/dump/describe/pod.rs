@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::{
     clock::Clock,
     conditions,
-    events::Event,
+    events::{Age, Event},
     outline::Block,
     spec::{named, pod_spec},
 };
 use crate::model::after;
 
-/// A deleted pod that the kubelet has done with is kept only by a finalizer.
+/// A deleted pod whose grace period is 0 is kept only by a finalizer.
 const SOME_FINALIZER: &str = "(not shown by kubectl describe)";
 
 pub fn containers(pod: Block<'_>) -> impl Iterator<Item = Block<'_>> {
@@ -26,6 +26,10 @@ pub fn has_ended(pod: Block<'_>) -> bool {
 pub fn node_of(pod: Block<'_>) -> Option<&str> {
     let name = pod.str("Node").split('/').next();
     name.filter(|it| !it.is_empty())
+}
+
+pub fn awaits_kubelet(pod: Block<'_>) -> bool {
+    pod.str("Status") == "Pending" && containers(pod).all(|it| !it.has("State"))
 }
 
 fn restarts(container: Block<'_>) -> i32 {
@@ -70,6 +74,7 @@ pub fn attribute<'a>(pod: Block<'a>, events: &mut [Event<'a>]) {
 
 pub fn object(pod: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
     let mut spec = pod_spec(pod);
+    spec["crashlens.dev/described"] = true.into();
     spec["nodeName"] = node_of(pod).into();
     spec["restartPolicy"] = restart_policy(pod).into();
     let host_ip = pod.str("Node").split('/').nth(1);
@@ -90,15 +95,11 @@ pub fn object(pod: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
 
     let started = pod.time("Start Time");
     let mut conditions = conditions(pod);
-    // Cut short, it must not pass for a pod that no scheduler has looked at.
-    if conditions.is_empty() && !pod.has("Events") && node_of(pod).is_none() {
-        conditions.push(json!({"type": "PodScheduled", "status": "False"}));
-    }
     for condition in &mut conditions {
         if condition["type"] == "PodScheduled" {
             condition["lastTransitionTime"] = json!(started);
-        } else if condition["type"] == "DisruptionTarget" && pod.has("Reason") {
-            condition["reason"] = "TerminationByKubelet".into();
+        } else if condition["type"] == "DisruptionTarget" {
+            condition["reason"] = disruption(pod, events).into();
         }
     }
     let statuses = |key| {
@@ -130,6 +131,35 @@ pub fn object(pod: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
             "containerStatuses": statuses("Containers"),
         },
     })
+}
+
+/// The reason of the DisruptionTarget condition, where something else gives it away.
+fn disruption(pod: Block<'_>, events: &[Event<'_>]) -> Option<&'static str> {
+    let eviction = events
+        .iter()
+        .rfind(|it| it.reason == "TaintManagerEviction");
+    if is_collected(pod) {
+        Some("DeletionByPodGC")
+    } else if eviction.is_some_and(|it| it.message.starts_with("Marking for deletion")) {
+        Some("DeletionByTaintManager")
+    } else {
+        pod.has("Reason").then_some("TerminationByKubelet")
+    }
+}
+
+fn is_disrupted(pod: Block<'_>) -> bool {
+    let mut conditions = pod.get("Conditions").table();
+    conditions.any(|it| it.split_whitespace().eq(["DisruptionTarget", "True"]))
+}
+
+/// The pod garbage collector fails the pods of a node that is gone, and leaves their containers'
+/// states as they were (pkg/controller/podgc/gc_controller.go). A kubelet ends the containers first, or gives a reason.
+fn is_collected(pod: Block<'_>) -> bool {
+    let mut regular = named(pod.get("Containers"));
+    pod.str("Status") == "Failed"
+        && is_disrupted(pod)
+        && !pod.has("Reason")
+        && regular.any(|it| it.str("State") != "Terminated")
 }
 
 fn has_begun(container: Block<'_>) -> bool {
@@ -172,8 +202,10 @@ fn deletion(pod: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
             age.map_or(now, |it| it.before(now)),
             pod.number("Termination Grace Period"),
         ),
+        // The collector deletes it with no grace period, at a time that isn't shown.
+        None if is_collected(pod) => (now, Some(0)),
         None => match stopped_for_deletion(pod, events) {
-            Some(event) => (event.last.unwrap_or_default().before(now), Some(0)),
+            Some(age) => (age.before(now), None),
             None => return json!({}),
         },
     };
@@ -186,7 +218,7 @@ fn deletion(pod: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
 
 /// Newer versions don't say of a pod that has ended that it is being deleted. The kubelet stops a
 /// regular container for no other cause without a reason in the status, a probe or a hook.
-fn stopped_for_deletion<'a>(pod: Block<'_>, events: &'a [Event<'a>]) -> Option<&'a Event<'a>> {
+fn stopped_for_deletion(pod: Block<'_>, events: &[Event<'_>]) -> Option<Age> {
     let has_failed_a_check = events.iter().any(|it| {
         it.reason == "FailedPostStartHook"
             || it.reason == "Unhealthy" && !it.message.starts_with("Readiness")
@@ -200,7 +232,11 @@ fn stopped_for_deletion<'a>(pod: Block<'_>, events: &'a [Event<'a>]) -> Option<&
             || it.message.starts_with("Stopping container")
                 && (it.container).is_some_and(|name| pod.get("Containers").has(name))
     });
-    stop.filter(|_| has_ended(pod) && !pod.has("Reason") && !has_failed_a_check)
+    let stop = stop.filter(|_| !has_failed_a_check || is_disrupted(pod));
+    let age = stop.map(|it| it.last.unwrap_or_default());
+    // Whatever else than the kubelet marks a pod as disrupted goes on to delete it.
+    let age = age.or(is_disrupted(pod).then(Age::default));
+    age.filter(|_| has_ended(pod) && !pod.has("Reason"))
 }
 
 fn container_status(container: Block<'_>, events: &[Event<'_>]) -> Value {

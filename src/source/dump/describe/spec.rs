@@ -35,7 +35,7 @@ fn container(container: Block<'_>) -> Value {
     let variables = container.any(&["Environment", "Environment Variables"]);
     let sources = container.get("Environment Variables from").lines();
     let mounts = container.any(&["Mounts", "Volume Mounts"]).lines();
-    json!({
+    let mut json = json!({
         "name": container.key(),
         "image": container.str("Image"),
         "command": words("Command"),
@@ -48,7 +48,23 @@ fn container(container: Block<'_>) -> Value {
         "env": Vec::from_iter(named(variables).map(variable)),
         "envFrom": Vec::from_iter(sources.filter_map(variable_source)),
         "volumeMounts": Vec::from_iter(mounts.filter_map(mount)),
-    })
+    });
+    // A probe of a name that no port has never passes.
+    if container.is_true("Ready") {
+        name_sole_port(&mut json);
+    }
+    json
+}
+
+/// Older versions show the name of a port only where a probe uses it.
+fn name_sole_port(container: &mut Value) {
+    let ports = ["httpGet", "tcpSocket"].map(|it| &container["readinessProbe"][it]["port"]);
+    let name = ports.into_iter().find(|it| it.is_string()).cloned();
+    if let Some([port]) = container["ports"].as_array_mut().map(Vec::as_mut_slice)
+        && port["name"].is_null()
+    {
+        port["name"] = name.into();
+    }
 }
 
 fn resources(owner: Block<'_>) -> Value {

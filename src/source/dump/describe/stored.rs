@@ -1,4 +1,4 @@
-//! What the operator had read in a pod's log. A description has only the start of its annotation.
+//! What the operator had found of a crash. A description has only the start of its annotation.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -41,17 +41,20 @@ fn first_finding(pod: Block<'_>) -> Option<Finding> {
     };
     let (head, _) = annotation(FINDINGS)?.split_once(",\"summary\"")?;
     let head: Head = serde_json::from_str(&format!("{}}}", head.strip_prefix('[')?)).ok()?;
-    let guide = logs::GUIDES.iter().find(|it| it.reason == head.reason)?;
     let container = pod::containers(pod).find(|it| it.key() == head.container)?;
     let mut states = ["State", "Last State"].into_iter();
+    let exit_code = states.find_map(|it| container.get(it).number("Exit Code"));
+    // Where the kubelet has forgotten the instance, only this shows that it crashed.
+    let restarted = container.get("State").time("Started");
     let summary = annotation(SUMMARY)?;
     let fingerprint = logs::fingerprint(&[head.reason.as_str(), summary]);
     Some(Finding {
         symptom: Some(head.symptom),
-        exit_code: states.find_map(|it| container.get(it).number("Exit Code")),
+        exit_code,
+        since: restarted.filter(|_| exit_code.is_none()),
         container: Some(head.container),
         confidence: Confidence::Medium,
-        ..Finding::new(head.reason, summary.to_owned(), guide.advice, fingerprint)
+        ..Finding::new(head.reason, summary.to_owned(), "", fingerprint)
     })
-    .filter(|it| it.reason != Reason::Unknown)
+    .filter(Finding::is_about_an_ending)
 }

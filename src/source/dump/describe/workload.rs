@@ -35,9 +35,18 @@ fn template(owner: Block<'_>) -> Value {
 }
 
 /// A Deployment, ReplicaSet, ReplicationController or StatefulSet.
-pub fn replicated(workload: Block<'_>) -> Value {
+pub fn replicated(workload: Block<'_>, events: &[Event<'_>], now: Timestamp) -> Value {
     let replicas = |word| count(workload.str("Replicas"), word);
-    let conditions = conditions(workload);
+    let mut conditions = conditions(workload);
+    // A Deployment's conditions change as it scales. Without that time, one that is in the middle of
+    // a rollout would seem to have lacked its pods since it was made.
+    let scaled = events.iter().rfind(|it| it.reason == "ScalingReplicaSet");
+    for condition in conditions
+        .iter_mut()
+        .filter(|it| it["type"] == "Progressing")
+    {
+        condition["lastTransitionTime"] = json!(scaled.and_then(|it| Some(it.last?.before(now))));
+    }
     let is_paused = (conditions.iter()).any(|it| it["reason"] == "DeploymentPaused");
     let status = replicas("total").or(replicas("current")).map(|existing| {
         json!({
