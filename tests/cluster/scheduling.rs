@@ -251,9 +251,15 @@ fn an_announced_scale_up_is_by_design_until_it_times_out() {
     site.apply(&[site.pool_pod("app", json!({}))]);
     site.finding("app", "NodeAffinityMismatch");
     // There is no autoscaler here, so this is the Event that it would send.
+    let (uid, now) = (
+        site.pod("app")["metadata"]["uid"].take(),
+        jiff::Timestamp::now(),
+    );
     site.apply(&[json!({
         "apiVersion": "v1", "kind": "Event", "metadata": {"name": "scale-up"},
-        "involvedObject": {"kind": "Pod", "namespace": site.name, "name": "app"},
+        "involvedObject": {"kind": "Pod", "namespace": site.name, "name": "app", "uid": uid},
+        "type": "Normal", "source": {"component": "cluster-autoscaler"},
+        "firstTimestamp": now, "lastTimestamp": now,
         "reason": "TriggeredScaleUp", "message": "pod triggered scale-up: [{workers 0->1 (max: 3)}]",
     })]);
     site.expect("app", "AwaitingScaleUp", "workers 0->1");

@@ -124,6 +124,7 @@ impl Site {
 
 impl Drop for Site {
     fn drop(&mut self) {
+        self.compare_description_unless_done();
         // With no kubelet and no storage driver, nothing would ever finish deleting these.
         let at_once = [
             "--force",

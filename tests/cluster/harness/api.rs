@@ -37,6 +37,13 @@ pub fn get(path: &str) -> Value {
     }
 }
 
+/// A log, if it can be had.
+pub fn get_text(path: &str) -> Option<String> {
+    let request = http::Request::get(path).body(Vec::new()).unwrap();
+    let client = &*CLIENT;
+    RUNTIME.block_on(client.request_text(request)).ok()
+}
+
 /// Creates (POST), merges into (PATCH) or deletes the object at an API path.
 pub fn send(method: Method, path: &str, body: &Value) -> kube::Result<Value> {
     let content_type = match method {

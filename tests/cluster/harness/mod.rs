@@ -2,6 +2,7 @@
 
 mod api;
 mod audit;
+mod described;
 mod metrics;
 mod namespace;
 mod operator;
@@ -16,6 +17,7 @@ use std::{
 
 pub use api::{get, items, kubectl, send, try_kubectl, try_with_input};
 pub use audit::Request;
+pub use described::findings_in;
 pub use metrics::{Metrics, http_get};
 pub use namespace::{Namespace, exclude_private_namespaces};
 pub use operator::Operator;
@@ -34,12 +36,15 @@ pub fn cluster_dir() -> PathBuf {
         .into()
 }
 
+fn patience() -> Duration {
+    let seconds = std::env::var("CRASHLENS_PATIENCE").ok();
+    seconds.map_or(PATIENCE, |it| Duration::from_secs(it.parse().unwrap()))
+}
+
 /// Polls until `probe` gives a value.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let patience = std::env::var("CRASHLENS_PATIENCE").ok();
-    let deadline =
-        Instant::now() + patience.map_or(PATIENCE, |it| Duration::from_secs(it.parse().unwrap()));
+    let deadline = Instant::now() + patience();
     loop {
         if let Some(value) = probe() {
             return value;
@@ -57,6 +62,11 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 /// The string at a value, or the empty one.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The items at a value, or none.
+pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
 }
 
 #[track_caller]

@@ -10,17 +10,18 @@ use std::{
 };
 
 use http::Method;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::{
-    FILLS_THE_DISK, Metrics, OPERATOR_USER, Request, api::RUNTIME, audit, eventually, get, items,
-    kubectl, once, send, text, try_kubectl, until,
+    FILLS_THE_DISK, Metrics, OPERATOR_USER, Request, api::RUNTIME, audit, described::Comparisons,
+    eventually, get, items, kubectl, once, send, text, try_kubectl, until,
 };
 
 /// Every test holds this shared. One that disturbs the whole cluster holds it alone.
 pub static CLUSTER: RwLock<()> = RwLock::new(());
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const PRIVATE_NAMESPACES: usize = 64;
 /// How many tests share the cluster. There are more threads than this, since the tests that need it
 /// alone each block one until the end.
@@ -36,6 +37,7 @@ fn share_cluster() -> Box<dyn Any> {
 
 pub struct Namespace {
     pub name: String,
+    comparisons: Mutex<Comparisons>,
     _hold: Box<dyn Any>,
 }
 
@@ -71,6 +73,13 @@ pub fn exclude_private_namespaces() {
                 .all(|pod| pod["spec"].to_string().contains(&flag))
     });
     Metrics::of_leader();
+}
+
+fn policy(name: &str, spec: Value) -> Value {
+    json!({
+        "apiVersion": "crashlens.dev/v1alpha1", "kind": "CrashPolicy",
+        "metadata": {"name": name}, "spec": spec,
+    })
 }
 
 impl Namespace {
@@ -121,7 +130,11 @@ impl Namespace {
     fn create(name: String, hold: Box<dyn Any>) -> Self {
         let object = json!({"metadata": {"name": name}});
         send(Method::POST, "/api/v1/namespaces", &object).unwrap();
-        let namespace = Self { name, _hold: hold };
+        let namespace = Self {
+            name,
+            comparisons: Mutex::default(),
+            _hold: hold,
+        };
         until("the default ServiceAccount", || {
             !namespace.get("serviceaccounts/default").is_null()
         });
@@ -137,35 +150,54 @@ impl Namespace {
         try_kubectl(&["-n", &self.name, "apply", "-f", "-"], manifest)
     }
 
+    /// As `kubectl apply`, which costs so much CPU that it gets only what can't simply be created.
     #[track_caller]
     pub fn apply(&self, objects: &[Value]) {
-        let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
-        self.try_apply(&list.to_string()).unwrap();
+        let rest = objects.iter().skip_while(|it| self.create_as_applied(it));
+        // Not as a List, which kubectl would validate itself against the whole OpenAPI schema.
+        let rest = String::from_iter(rest.map(Value::to_string));
+        if !rest.is_empty() {
+            self.try_apply(&rest).unwrap();
+        }
     }
 
-    /// Cheaper than `apply`, for new objects of this namespace.
+    /// With the annotation by which a later `kubectl apply` knows which fields to remove.
+    fn create_as_applied(&self, object: &Value) -> bool {
+        let mut applied = object.clone();
+        applied["metadata"]["annotations"][LAST_APPLIED] = object.to_string().into();
+        self.try_create(&applied).is_ok()
+    }
+
     #[track_caller]
     pub fn create_all(&self, objects: &[Value]) {
         for object in objects {
-            let kind = text(&object["kind"]).to_lowercase();
-            let resource = format!("{kind}s").replace("cys", "cies");
-            let path = self.path(&format!("{resource}?fieldValidation=Strict"));
-            send(Method::POST, &path, object).unwrap();
+            self.try_create(object).unwrap();
+        }
+    }
+
+    fn try_create(&self, object: &Value) -> kube::Result<Value> {
+        let version = text(&object["apiVersion"]);
+        let root = if version == "v1" { "api" } else { "apis" };
+        let plural = format!("{}s", text(&object["kind"]).to_lowercase());
+        let plural = plural.replace("cys", "cies").replace("sss", "sses");
+        let post = |scope: &str| {
+            let path = format!("/{root}/{version}/{scope}{plural}?fieldValidation=Strict");
+            send(Method::POST, &path, object)
+        };
+        match post(&format!("namespaces/{}/", self.name)) {
+            Err(kube::Error::Api(status)) if status.code == 404 => post(""),
+            outcome => outcome,
         }
     }
 
     pub fn try_policy(&self, name: &str, spec: Value) -> Result<String, String> {
-        let policy = json!({
-            "apiVersion": "crashlens.dev/v1alpha1", "kind": "CrashPolicy",
-            "metadata": {"name": name}, "spec": spec,
-        });
-        self.try_apply(&policy.to_string())
+        self.try_apply(&policy(name, spec).to_string())
     }
 
     /// Creates or edits a policy.
     #[track_caller]
     pub fn policy(&self, name: &str, spec: Value) {
-        self.try_policy(name, spec).unwrap();
+        self.apply(&[policy(name, spec)]);
     }
 
     fn path(&self, rest: &str) -> String {
@@ -259,9 +291,24 @@ impl Namespace {
 
     #[track_caller]
     pub fn finding_where(&self, pod: &str, what: &str, wanted: impl Fn(&Value) -> bool) -> Value {
-        eventually(&format!("{what} on {pod}"), || {
+        let finding = eventually(&format!("{what} on {pod}"), || {
             self.findings(pod).into_iter().find(&wanted)
-        })
+        });
+        self.compare_description(pod, text(&finding["reason"]));
+        finding
+    }
+
+    /// Call it once an object has a fault. The namespace's description must then give the live
+    /// answer, or the test fails at its end.
+    pub fn compare_description(&self, object: &str, reason: &str) {
+        self.comparisons.lock().cover(&self.name, object, reason);
+    }
+
+    /// For a test that has waited for no fault.
+    pub fn compare_description_unless_done(&self) {
+        if !std::thread::panicking() {
+            self.comparisons.lock().compare_unless_done(&self.name);
+        }
     }
 
     pub fn is_annotated(&self, pod: &str) -> bool {
@@ -280,11 +327,15 @@ impl Namespace {
 
     #[track_caller]
     pub fn event(&self, object: &str, reason: &str) -> Value {
-        eventually(&format!("a {reason} Event on {object}"), || {
+        let event = eventually(&format!("a {reason} Event on {object}"), || {
             self.events(object)
                 .into_iter()
                 .find(|event| event["reason"] == reason)
-        })
+        });
+        if event["type"] == "Warning" {
+            self.compare_description(object, reason);
+        }
+        event
     }
 
     /// The statuses of a workload's reports.
@@ -364,6 +415,7 @@ impl Namespace {
 
 impl Drop for Namespace {
     fn drop(&mut self) {
+        self.compare_description_unless_done();
         if std::thread::panicking() {
             let columns = "custom-columns=NAME:.metadata.name,STATUS:.status.containerStatuses[*].state,\
                            FINDINGS:.metadata.annotations.crashlens\\.dev/findings";
@@ -379,5 +431,10 @@ impl Drop for Namespace {
         let _ = send(Method::DELETE, &path, &json!({}));
         // The namespace controller waits five seconds, which crash loops would spend on restarts.
         let _ = send(Method::DELETE, &self.path("pods"), &json!({}));
+        let disagreements = self.comparisons.get_mut().disagreements.join("\n");
+        assert!(
+            disagreements.is_empty() || std::thread::panicking(),
+            "kubectl describe gives another answer than the cluster:\n{disagreements}"
+        );
     }
 }

@@ -23,18 +23,6 @@ pub fn id(object: &Value) -> String {
     format!("{}/{}", text(&object["kind"]), text(&object["name"]))
 }
 
-pub fn list(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-fn findings(answer: &Value) -> impl Iterator<Item = &Value> {
-    let objects = ["pods", "workloads", "services"].map(|field| list(&answer[field]));
-    objects
-        .into_iter()
-        .flatten()
-        .flat_map(|it| list(&it["findings"]))
-}
-
 /// Prints the last answer if the test fails.
 struct LastAnswer(Value);
 
@@ -67,7 +55,7 @@ impl Shop {
         until(&format!("{expected:?}"), || {
             sleep(Duration::from_millis(1500));
             last.0 = explain(&["-n", &self.name], "");
-            for cause in findings(&last.0).filter_map(|it| it.get("causedBy")) {
+            for cause in findings_in(&last.0).filter_map(|it| it.1.get("causedBy")) {
                 let is_involved = |it: &Incident| {
                     let is_a_root = it.0 == id(cause) && !it.2.is_empty();
                     is_a_root
@@ -80,6 +68,9 @@ impl Shop {
             incidents().count() == expected.len() && expected.iter().all(is_found)
         });
         assert!(!last.0.to_string().contains(PASSWORD));
+        for Incident(root, reason, _) in expected {
+            self.compare_description(root, reason);
+        }
         last.0.take()
     }
 

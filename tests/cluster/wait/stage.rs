@@ -56,12 +56,8 @@ impl Stage {
     }
 
     pub fn apply<'a>(&self, objects: impl IntoIterator<Item = &'a Value>) {
-        let list = json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(objects)});
-        try_kubectl(
-            &["-n", &self.namespace, "apply", "-f", "-"],
-            &list.to_string(),
-        )
-        .unwrap();
+        let objects = String::from_iter(objects.into_iter().map(Value::to_string));
+        try_kubectl(&["-n", &self.namespace, "apply", "-f", "-"], &objects).unwrap();
     }
 
     fn kubeconfig(&self) -> PathBuf {
