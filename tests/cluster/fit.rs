@@ -112,6 +112,7 @@ fn generate(rng: &mut Rng, site: &Site, case: usize) -> [Value; 3] {
 #[ignore = "needs a cluster"]
 fn the_fit_check_agrees_with_the_scheduler() {
     let site = Site::unreported("fit");
+    site.waive_description();
     let overhead = json!({"handler": "runc", "overhead": {"podFixed": {"cpu": "750m"}}});
     site.apply(&[site.global("node.k8s.io/v1", "RuntimeClass", "heavy", overhead)]);
     let mut rng = Rng::with_seed(SEED);

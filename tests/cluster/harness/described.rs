@@ -54,6 +54,10 @@ impl Comparisons {
         }
     }
 
+    pub fn waive(&mut self) {
+        self.rounds += 1;
+    }
+
     pub fn compare_unless_done(&mut self, namespace: &str) {
         if self.rounds == 0 {
             self.compare(namespace);

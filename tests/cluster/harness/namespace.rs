@@ -304,6 +304,11 @@ impl Namespace {
         self.comparisons.lock().cover(&self.name, object, reason);
     }
 
+    /// For generated objects that are too many to describe.
+    pub fn waive_description(&self) {
+        self.comparisons.lock().waive();
+    }
+
     /// For a test that has waited for no fault.
     pub fn compare_description_unless_done(&self) {
         if !std::thread::panicking() {
