@@ -175,8 +175,12 @@ fn generated(text: &str) -> impl Iterator<Item = Range<usize>> {
         let is_inside = move |c: char| c.is_ascii_alphanumeric() || !is_path && "+/_-".contains(c);
         let is_random = move |run: &str| {
             let is_hex = run.len() >= SHORTEST_HEX && run.bytes().all(|b| b.is_ascii_hexdigit());
+            // In `ReplicaSet/api-86c6c8f96d` only the kind has capitals.
+            let named = (run.split_once('/'))
+                .filter(|(kind, name)| shapes::is_chosen(kind) && name.contains('-'));
             is_url && is_hex
-                || looks_generated(run) && !run.split(['/', '+', '_', '-']).all(shapes::is_chosen)
+                || looks_generated(named.map_or(run, |it| it.1))
+                    && !run.split(['/', '+', '_', '-']).all(shapes::is_chosen)
         };
         // Addresses and C++'s mangled names only look the part.
         let is_code = word.starts_with("_Z") || word.contains("(_Z") || word.starts_with("0x");

@@ -125,9 +125,11 @@ fn a_generated_value_or_a_clients_argument_goes() {
         let cleaned = Redactor::default().clean(&format!("{lead}Zq7Xw9Kp2Lm4"));
         assert_eq!(cleaned, format!("{lead}[redacted]"));
     }
+    assert_eq!(Redactor::default().clean("Secret/Zq7Xw9-Kp2Lm4"), REDACTED);
     for name in [
         "no secret db-7d4b9c6f5d-xkqzp",
         "unknown key maxOpenConnections",
+        "ReplicaSet/machine-api-controllers-86c6c8f96d",
     ] {
         assert_eq!(Redactor::default().clean(name), name);
     }
