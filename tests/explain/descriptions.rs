@@ -474,6 +474,19 @@ fn the_rollout_that_brought_a_fault_is_found() {
 }
 
 #[test]
+fn a_probes_kill_is_not_pinned_on_the_instance_that_followed_it() {
+    let app = ended("Last State", "", 137, ["00:07", "00:11"])
+        + "    State:  Running\n      Started:  Sat, 14 Mar 2026 09:00:14 +0000\n    Restart Count:  2";
+    for (age, expected) in [("56s", "p Killed"), ("51s", "p LivenessProbeFailed")] {
+        let events = format!(
+            "  Normal  Scheduled  60s  default-scheduler  Successfully assigned\n  \
+             Normal  Killing  {age}  kubelet  Container app failed liveness probe, will be restarted"
+        );
+        assert_eq!(found(&pod("Running", &app, &events)), [expected]);
+    }
+}
+
+#[test]
 fn a_dumped_object_says_more_than_its_description() {
     let described = pod(
         "Pending",

@@ -110,7 +110,11 @@ impl Comparisons {
         let live = explain(namespace, &[]);
         fs::write(self.file(namespace, "live.json"), live.to_string()).unwrap();
         let paths = [&description, &rest].map(|it| it.to_str().unwrap());
-        let described = explain(namespace, &["-f", paths[0], "-f", paths[1]]);
+        let described = match fs::metadata(&description).unwrap().len() {
+            // An empty file is refused, as it should be.
+            0 => json!({}),
+            _ => explain(namespace, &["-f", paths[0], "-f", paths[1]]),
+        };
 
         let differences = differences(&live, &described);
         let agreed = findings_in(&live).filter(|(name, _)| !differences.contains_key(*name));

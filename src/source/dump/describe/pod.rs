@@ -1,6 +1,6 @@
 //! A pod, with what its description leaves out but its state and its Events give away.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{
@@ -300,8 +300,10 @@ pub fn time_of_kill(pod: Block<'_>, event: &Event<'_>, clock: Clock) -> Option<T
     let (started, finished) = (ended.time("Started")?, ended.time("Finished")?);
     let age = event.last?;
     let told = age.before(clock.now);
-    let may_be_during =
-        after(told, -age.rounding) <= finished && started <= after(told, clock.slack);
+    // A probe has to fail first, so a kill at the very start was the last instance's.
+    let probing = SignedDuration::from_secs(2 * i64::from(event.message.contains(" probe")));
+    let may_be_during = after(told, -age.rounding) <= finished
+        && after(started, probing) <= after(told, clock.slack);
     let deaths = i64::from(restarts(container)) + i64::from(container.str("State") != "Running");
     let looks_killed =
         matches!(ended.number("Exit Code"), Some(137 | 143)) || i64::from(event.count) >= deaths;
