@@ -23,6 +23,11 @@ const HIDDEN: &[(&str, &str, &str)] = &[
         "has not tried",
         "resource claims",
     ),
+    (
+        "ScheduleMissed",
+        "startingDeadlineSeconds",
+        "made or edited",
+    ),
     ("FinalizerPending", "", "finalizers"),
     ("VolumeUnmountFailed", "", "finalizers"),
     // A node that is gone can't be told from one that wasn't described.

@@ -35,6 +35,7 @@ const UNSEEN_PORT_NAMES: &str = "the names of container ports, which older versi
     describe leave out: a Service's named port was not checked";
 const NOT_SHOWN_OF_CLAIMS: &str =
     "what kubectl describe leaves out of an unbound claim: its size, access modes and selector";
+const NOT_SHOWN_OF_CRON_JOBS: &str = "what kubectl describe leaves out of a CronJob: when it was made or edited, and so any missed run that has no Event";
 const NOT_SHOWN_OF_WORKLOADS: &str =
     "what kubectl describe leaves out of a workload: the messages and times of its conditions";
 
@@ -315,6 +316,7 @@ fn not_shown(description: &Description) -> Option<&'static str> {
     match description.kind {
         "Pod" => Some(NOT_SHOWN_OF_PODS),
         "PersistentVolumeClaim" if object.str("Status") == "Pending" => Some(NOT_SHOWN_OF_CLAIMS),
+        "CronJob" => Some(NOT_SHOWN_OF_CRON_JOBS),
         _ => object.has("Pod Template").then_some(NOT_SHOWN_OF_WORKLOADS),
     }
 }
