@@ -93,6 +93,13 @@ async fn measure(pods: &str) {
         operator.requests().await - before,
     );
 
+    // Nearly all are the pages of its lists.
+    let reads = async || {
+        operator
+            .sum("crashlens_api_requests_total", r#"code="200",method="GET""#)
+            .await
+    };
+    let first_list = reads().await;
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tooling/cluster");
     assert!(
         Command::new(script)
@@ -101,10 +108,8 @@ async fn measure(pods: &str) {
             .unwrap()
             .success()
     );
-    until("the relist", async || {
-        operator.process.log().contains("watching pods again") && operator.is_ready().await
-    })
-    .await;
+    until("the relist", async || reads().await >= 1.9 * first_list).await;
+    operator.settle().await;
     let peak = operator.process.peak_bytes();
     report(
         &format!("{pods} pods: peak memory, a relist included"),
