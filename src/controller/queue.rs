@@ -18,6 +18,9 @@ use crate::{cache::ObjectKey, sinks::Failed};
 
 const MAX_RUNNING: usize = 32;
 const MAX_RUNNING_PER_NAMESPACE: usize = 24;
+/// Below this backlog the shortest goes first, so that one crash needn't wait for a turn of each of
+/// a hundred namespaces in a storm.
+const STORM: usize = 16;
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LAST_RETRY: Duration = Duration::from_secs(120);
 /// A rollout changes the pod counts many times a second; the status follows this much later.
@@ -65,9 +68,6 @@ struct State {
     lanes: HashMap<String, Lane>,
     /// The namespaces with ready work, next first.
     turns: VecDeque<String>,
-    /// How many at its front were idle before. They go first, so that one crash needn't wait for a
-    /// turn of every namespace in a storm.
-    newcomers: usize,
     ready_since: HashMap<ReconcileKey, Instant>,
     /// With the time at which it was asked for again, if it was.
     running: HashMap<ReconcileKey, Option<Instant>>,
@@ -83,11 +83,7 @@ impl State {
             again.get_or_insert(since);
         } else if !self.ready_since.contains_key(&work) {
             let lane = self.lanes.entry(work.namespace().to_owned()).or_default();
-            if lane.ready.is_empty() && lane.running == 0 {
-                self.turns
-                    .insert(self.newcomers, work.namespace().to_owned());
-                self.newcomers += 1;
-            } else if lane.ready.is_empty() {
+            if lane.ready.is_empty() {
                 self.turns.push_back(work.namespace().to_owned());
             }
             lane.ready.push_back(work.clone());
@@ -109,13 +105,13 @@ impl State {
         if self.running.len() >= MAX_RUNNING {
             return None;
         }
-        let has_room = |lane: &Lane| lane.running < MAX_RUNNING_PER_NAMESPACE;
-        let turn = self
-            .turns
-            .iter()
-            .position(|name| self.lanes.get(name).is_some_and(has_room))?;
+        let open = self.turns.iter().enumerate().filter_map(|(turn, name)| {
+            let lane = self.lanes.get(name)?;
+            (lane.running < MAX_RUNNING_PER_NAMESPACE)
+                .then_some((lane.ready.len().min(STORM), turn))
+        });
+        let (_, turn) = open.min()?;
         let namespace = self.turns.remove(turn)?;
-        self.newcomers -= usize::from(turn < self.newcomers);
         let lane = self.lanes.get_mut(&namespace)?;
         let work = lane.ready.pop_front()?;
         lane.running += 1;
@@ -292,16 +288,18 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn an_idle_namespace_goes_before_a_storm_in_many() {
+    async fn a_calm_namespace_goes_before_storms_which_take_turns() {
         let queue = queue();
         let finish_one = || start(&queue).inspect(|it| queue.finish(it.clone(), true));
-        (0..300).for_each(|number| queue.push(claim(&format!("storm-{}", number % 100), number)));
-        (0..150).for_each(|_| drop(finish_one()));
+        let stormy = |number| claim(&format!("storm-{}", number % 100), number);
+        (0..3000).for_each(|number| queue.push(stormy(number)));
+        (0..150).for_each(|number| assert_eq!(finish_one(), Some(stormy(number))));
         queue.push(claim("calm", 0));
-        queue.push(claim("calm", 1));
-        assert_eq!(finish_one(), Some(claim("calm", 0)));
-        assert_eq!(finish_one(), Some(claim("storm-50", 150)));
-        assert_eq!(std::iter::from_fn(finish_one).count(), 150);
+        assert_eq!(start(&queue), Some(claim("calm", 0)));
+        (1..4).for_each(|number| queue.push(claim("calm", number)));
+        (1..4).for_each(|number| assert_eq!(finish_one(), Some(claim("calm", number))));
+        assert_eq!(finish_one(), Some(stormy(150)));
+        assert_eq!(std::iter::from_fn(finish_one).count(), 2849);
     }
 
     #[tokio::test]
