@@ -59,7 +59,7 @@ spec:
           resources:
             requests:
               cpu: 10m
-              memory: 32Mi
+              memory: 48Mi
             limits:
               memory: 256Mi
           securityContext:

@@ -12,7 +12,7 @@ replicas: 2
 resources:
   requests:
     cpu: 10m
-    memory: 32Mi
+    memory: 48Mi
   limits:
     memory: 256Mi
 
